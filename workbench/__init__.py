@@ -1,0 +1,38 @@
+"""A speech workbench for phoneticians. Each name loads on first use, and none loads Qt."""
+
+from importlib import import_module
+from typing import Any
+
+_NAMES = {
+    "acoustics.formants": "formants",
+    "acoustics.intensity": "intensity",
+    "acoustics.pitch": "pitch",
+    "acoustics.sound": "Sound",
+    "acoustics.spectrogram": "spectrogram",
+    "annotation.model": "Annotation Label Tier",
+    "commands.agree": "agree",
+    "commands.classify": "classify",
+    "commands.convert": "convert",
+    "commands.evaluate": "evaluate",
+    "commands.measure": "measure",
+    "commands.models": "load_model train",
+    "commands.recognise": "recognise",
+    "commands.search": "search",
+    "corpus.corpus": "Corpus",
+    "errors": "WorkbenchError",
+    "formats.audio": "read_audio",
+    "formats.labels": "read_annotation write_annotation",
+    "progress": "Cancelled Progress",
+}
+_MODULES = {name: module for module, names in _NAMES.items() for name in names.split()}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
+    return getattr(import_module(f"workbench.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Phone models, and finding where phones and words lie."""

@@ -1,0 +1,53 @@
+"""Bringing every phone set's stops to one convention: a closure, then a release."""
+
+import numpy as np
+
+from workbench.acoustics import front_ends
+from workbench.acoustics.sound import Sound
+from workbench.annotation.model import Label, Source
+from workbench.corpus.utterances import Segment, Utterance
+from workbench.phonetics import ipa
+from workbench.phonetics.phone_sets import PhoneSet
+
+_STEP = 0.002
+_FILTERS = front_ends.mel_filters(6, 800, 7600)
+_LEAST_RISE = 1.2  # mean log power, about 5 dB
+
+
+def burst_time(sound: Sound, start: float, end: float) -> float | None:
+    """Where energy above 800 Hz first rises about as sharply as it ever does within a stop, if it clearly does."""
+    times = np.arange(start - 6 * _STEP, end + 3 * _STEP, _STEP)
+    if len(times) < 13:
+        return None
+    level = np.log(front_ends.band_powers(sound, _FILTERS, 0.005, times) + 1e-12).mean(axis=1)
+    rise = np.convolve(level, [1 / 3] * 3 + [-1 / 6] * 6, "valid")[:-3]  # rise[n] is at start + n steps
+    if rise.max() < _LEAST_RISE:
+        return None
+    first = int(np.argmax(rise >= max(_LEAST_RISE, 0.7 * rise.max())))
+    return start + _STEP * (first + int(np.argmax(rise[first : first + 4])))
+
+
+def units(utterance: Utterance, phone_set: PhoneSet) -> list[Label]:
+    """The utterance's phones in IPA, with closures apart from releases, and pauses blank."""
+    found: list[Label] = []
+    before = None
+    for segment in utterance.segments:
+        parts = [(segment.start, segment.end, segment.ipa)]
+        if phone_set.stops == "whole" and ipa.has_closure(segment.ipa):
+            parts = _divided(utterance, segment, after_pause=before is None or not before.ipa)
+        elif phone_set.stops == "closure" and ipa.has_closure(segment.ipa) and len(ipa.parts(segment.ipa)) == 1:
+            parts = [(segment.start, segment.end, ipa.closure_of(segment.ipa))]
+        elif segment.symbol == phone_set.release and before and ipa.has_closure(before.ipa):
+            parts = [(segment.start, segment.end, before.ipa)]
+        source = Source.PERSON if segment.trusted else Source.MODEL
+        found += [Label(start, end, text, source) for start, end, text in parts if end > start]
+        before = segment
+    return found
+
+
+def _divided(utterance: Utterance, stop: Segment, after_pause: bool) -> list[tuple[float, float, str]]:
+    burst = burst_time(utterance.audio.read(stop.start - 0.03, stop.end + 0.03), stop.start, stop.end)
+    if burst is None:  # a closure after a pause cannot be heard, so only a release will have been labelled
+        is_affricate = len(ipa.parts(stop.ipa)) > 1
+        burst = stop.start if after_pause else (2 * stop.start + stop.end) / 3 if is_affricate else stop.end
+    return [(stop.start, burst, ipa.closure_of(stop.ipa)), (burst, stop.end, stop.ipa)]

@@ -1,0 +1,1 @@
+"""Tiers of labels, the edits that change them, and undo."""

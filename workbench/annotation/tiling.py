@@ -1,0 +1,81 @@
+"""Making tiers as other tools write them fit the rule that intervals follow each other without gap or overlap."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from workbench.annotation.model import Annotation, Label, Tier, start_of
+
+ROUNDING = 0.001  # neighbours that miss each other by no more than this were meant to meet
+SLIVER = 1e-6
+
+
+def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> list[Tier]:
+    """`tier` with blanks in its gaps, then further tiers for any labels that do not fit on it.
+
+    A label that overlaps the one before by at most `overlap` starts where that one ends.
+    """
+    if tier.is_points:
+        return [replace(tier, start=start, end=end)]
+    if _is_tiled(tier, start, end):
+        return [tier]
+    layers: list[list[Label]] = [[]]
+    points = [label for label in tier.labels if label.end <= label.start and label.text]
+    for label in sorted((label for label in tier.labels if label.end > label.start), key=start_of):
+        for layer in layers:
+            reached = layer[-1].end if layer else start
+            if reached - overlap <= label.start and reached < label.end:
+                layer.append(label._replace(start=reached) if label.start < reached + SLIVER else label)
+                break
+        else:
+            layers.append([label])
+    names = [tier.name, *(f"{tier.name} {number}" for number in range(2, len(layers) + 1))]
+    tiers = [Tier.spanning(name, layer, start, end) for name, layer in zip(names, layers, strict=True)]
+    if not points:
+        return tiers
+    marks = Tier(f"{tier.name} points", tuple(sorted(points, key=start_of)), start, end, is_points=True)
+    return [*tiers, marks] if layers[0] else [replace(marks, name=tier.name)]
+
+
+def tiled_annotation(tiers: list[Tier], overlap: float = ROUNDING, end: float = 0.0) -> Annotation:
+    """Loose tiers as an annotation that runs from zero, or earlier, to `end` or their last label."""
+    start = min([0.0, *(label.start for tier in tiers for label in tier.labels)])
+    end = max([end, *(label.end for tier in tiers for label in tier.labels)])
+    end = end if end > start else start + 1
+    return Annotation(tuple(part for tier in tiers for part in tiled(tier, start, end, overlap)), start, end)
+
+
+def fitted(annotation: Annotation, duration: float) -> tuple[Annotation, list[str]]:
+    """An annotation that can be edited over the whole of its audio, and notices of what was odd about it."""
+    notices = []
+    start = min([0.0, annotation.start, *(tier.labels[0].start for tier in annotation.tiers if tier.labels)])
+    last = max([0.0, *(tier.labels[-1].end for tier in annotation.tiers if tier.labels)])
+    end = max(last, annotation.end)
+    if last > duration + ROUNDING:
+        notices.append(f"The labels end {(last - duration) * 1000:,.0f} ms after the audio.")
+    if end < duration - ROUNDING:
+        end = duration
+    tiers = []
+    for tier in annotation.tiers:
+        parts = tiled(_stretched(tier, end), start, end)
+        if len(parts) > 1:
+            notices.append(f"Labels that do not fit on “{tier.name}” are shown on “{parts[1].name}”.")
+        elif parts[0] is not tier and any(a.end > b.start + 1e-12 for a, b in pairwise(tier.labels)):
+            notices.append(f"Neighbours on “{tier.name}” overlapped by rounding, and now meet.")
+        tiers += parts
+    return replace(annotation, tiers=tuple(tiers), start=start, end=end), notices
+
+
+def _stretched(tier: Tier, end: float) -> Tier:
+    """Let a final blank grow to `end`, so that no boundary appears that nobody placed."""
+    if tier.is_points or not tier.labels or tier.labels[-1].text or tier.labels[-1].end >= end:
+        return tier
+    return tier.spliced(len(tier.labels) - 1, 1, [tier.labels[-1]._replace(end=end)])
+
+
+def _is_tiled(tier: Tier, start: float, end: float) -> bool:
+    reached = start
+    for label in tier.labels:
+        if label.start != reached or label.end <= reached:
+            return False
+        reached = label.end
+    return (tier.start, tier.end, reached) == (start, end, end) and bool(tier.labels)

@@ -1,0 +1,221 @@
+"""The command line. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import workbench
+from workbench.errors import UsageError, WorkbenchError
+from workbench.progress import Progress
+
+if TYPE_CHECKING:
+    from workbench.evaluation.summary import Table
+
+app = typer.Typer(
+    help="A speech workbench for phoneticians. With no command, `workbench [PATH]` opens the window.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Recordings = Annotated[Path, Argument(metavar="PATH", help="A recording, or a folder that is searched recursively.")]
+OutFolder = Annotated[Path, Option(metavar="DIR", file_okay=False, help="The folder to write to.")]
+OutTable = Annotated[Path, Option(metavar="CSV", dir_okay=False, help="The table to write: .csv, .tsv or .xlsx.")]
+Model = Annotated[Path | None, Option("--model", metavar="MODEL", help="A file from `workbench train`.")]
+Features = Annotated[str | None, Option(metavar="cepstral|vocoder", help="The front end of Huckvale's systems.")]
+Bigram = Annotated[bool, Option("--bigram", help="Weight sequences by bigrams from the training labels.")]
+Labels = Annotated[str, Option(metavar="SOURCE", help="Vowel labels: transcription, listeners, or one listener.")]
+
+
+@contextmanager
+def _working() -> Iterator[Progress]:
+    """Show a progress bar, then say what went wrong and set the exit status."""
+    from rich.console import Console
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bar
+
+    console, status = Console(stderr=True), 0
+    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    bar = Bar(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Starting", total=1)
+    progress = Progress(lambda fraction, message: bar.update(task, completed=fraction, description=message))
+    failures = []
+    try:
+        with bar:
+            yield progress
+    except WorkbenchError as error:
+        failures, status = [error], 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        progress.cancel()
+        raise
+    for line in [*progress.notes, *dict.fromkeys(f"error: {error}" for error in (*progress.problems, *failures))]:
+        typer.echo(line, err=True)
+    if status or progress.problems:
+        raise typer.Exit(status or 1)
+
+
+def _show(tables: Iterable["Table"]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+    for table in tables:
+        shown = Table(*table.columns, title=table.title, title_justify="left", box=box.SIMPLE_HEAD)
+        for row in table.rows:
+            shown.add_row(*row)
+        console.print(shown, *filter(None, [table.caption]))
+
+
+@app.command("open")
+def open_window(path: Annotated[Path | None, Argument(help="A recording or a folder.")] = None) -> None:
+    """Open the window. The word `open` may be left out."""
+    from workbench.gui.start import start
+
+    try:
+        raise typer.Exit(start(path))
+    except WorkbenchError as error:
+        typer.echo(f"error: {error}", err=True)
+        raise typer.Exit(1) from error
+
+
+@app.command()
+def evaluate(
+    path: Recordings,
+    out: OutFolder,
+    test: Annotated[Path | None, Option(metavar="PATH", help="Test on this, instead of cross-validating.")] = None,
+    recipe: Annotated[list[str] | None, Option(metavar="R", help="A recipe to include; may be repeated.")] = None,
+    features: Features = None,
+    bigram: Bigram = False,
+    folds: Annotated[int, Option(help="Parts in the cross-validation.")] = 3,
+    train_labels: Labels = "transcription",
+    test_labels: Labels = "transcription",
+) -> None:
+    """Train recognisers and score them on speech that they never saw."""
+    with _working() as progress:
+        from workbench.evaluation.summary import headline_tables
+
+        evaluation = workbench.evaluate(
+            path,
+            test=test,
+            recipes=recipe or (),
+            features=features,
+            bigram=bigram,
+            folds=folds,
+            train_labels=train_labels,
+            test_labels=test_labels,
+            out=out,
+            progress=progress,
+        )
+        _show(headline_tables(evaluation))
+        typer.echo(f"Report: {out / 'report.html'}")
+
+
+@app.command()
+def train(
+    kind: Annotated[str, Argument(metavar="tiers|vowels")],
+    path: Recordings,
+    out: Annotated[Path, Option(metavar="MODEL", dir_okay=False, help="The model file to write.")],
+    recipe: Annotated[str | None, Option(metavar="R", help="How to train it.")] = None,
+    features: Features = None,
+    bigram: Bigram = False,
+    labels: Labels = "transcription",
+) -> None:
+    """Train a model on labelled recordings."""
+    with _working() as progress:
+        workbench.train(
+            kind, path, recipe=recipe, features=features, bigram=bigram, labels=labels, out=out, progress=progress
+        )
+
+
+@app.command()
+def recognise(path: Recordings, out: OutFolder, model: Model = None) -> None:
+    """Recognise tiers, and write them as TextGrids."""
+    with _working() as progress:
+        workbench.recognise(path, model=model, out=out, progress=progress)
+
+
+@app.command()
+def classify(
+    path: Recordings,
+    out: OutTable,
+    model: Model = None,
+    network: Annotated[Path | None, Option(metavar="DIR", help="Also write each network of segments here.")] = None,
+) -> None:
+    """Give each vowel's probabilities, finding the vowels if they are not labelled."""
+    with _working() as progress:
+        workbench.classify(path, model=model, out=out, network=network, progress=progress)
+
+
+@app.command()
+def measure(
+    path: Recordings,
+    out: OutTable,
+    tracks: Annotated[bool, Option("--tracks", help="Give a row for every 5% of each vowel.")] = False,
+) -> None:
+    """Measure each vowel's formants, pitch and duration."""
+    with _working() as progress:
+        workbench.measure(path, tracks=tracks, out=out, progress=progress)
+
+
+@app.command()
+def search(
+    path: Recordings,
+    pattern: Annotated[str, Argument(metavar="PATTERN", help="A regular expression that a whole label must match.")],
+    out: OutTable,
+    tier: Annotated[str, Option(help="Search only this tier.")] = "",
+    context: Annotated[str, Option(metavar="PATTERN", help="What a label around it must match.")] = "",
+    context_tier: Annotated[str, Option(help="The tier of that label.")] = "",
+    audio: Annotated[Path | None, Option(metavar="DIR", help="Also write each hit as audio with labels.")] = None,
+) -> None:
+    """Find labels, with their duration, pitch, intensity and spectral moments."""
+    with _working() as progress:
+        workbench.search(
+            path,
+            pattern,
+            tier=tier,
+            context=context,
+            context_tier=context_tier,
+            out=out,
+            audio=audio,
+            progress=progress,
+        )
+
+
+@app.command()
+def agree(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Labellings, or one corpus that listeners heard.")],
+    tier: Annotated[str | None, Option(help="Compare only this tier.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Also write a report here.")] = None,
+) -> None:
+    """Measure agreement between labellings."""
+    with _working() as progress:
+        _show(workbench.agree(*paths, tier=tier, out=out, progress=progress).tables)
+
+
+@app.command()
+def convert(
+    source: Annotated[Path, Argument(metavar="IN")],
+    target: Annotated[Path, Argument(metavar="OUT")],
+    tier: Annotated[str | None, Option(help="Convert only this tier.")] = None,
+    format: Annotated[str | None, Option(help="textgrid, eaf, htk, mlf, timit, xwaves or audacity.")] = None,
+) -> None:
+    """Convert labels from one format to another, by extension."""
+    with _working():
+        for path in workbench.convert(source, target, tier=tier, format=format):
+            typer.echo(path)
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    commands = {command.name or command.callback.__name__ for command in app.registered_commands if command.callback}
+    first = arguments[0] if arguments else "."
+    # A lone word that is no command and no file is more likely a mistyped command than a mistyped path.
+    is_path = first not in commands and not first.startswith("-") and (Path(first).exists() or not first.isalpha())
+    app(["open", *arguments] if is_path else arguments, prog_name="workbench")

@@ -1,0 +1,91 @@
+"""Classify the vowels in recordings."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.models import as_model
+from workbench.corpus.recordings import Recording
+from workbench.corpus.utterances import Utterance
+from workbench.errors import FileError
+from workbench.formats.tables import Row, write_table
+from workbench.progress import Progress
+from workbench.storage import write_atomically
+from workbench.vowels.network import Arc, Ranking, ranking
+from workbench.vowels.recipes import VowelModel
+
+NETWORK_VERSION = 1
+
+
+class ClassifiedVowel(NamedTuple):
+    start: float
+    end: float
+    labels: Ranking
+    transcription: str  # empty if the decoder found the vowel
+
+
+def classify(
+    path: Source,
+    *,
+    model: PathLike | VowelModel | None = None,
+    out: PathLike | None = None,
+    network: PathLike | None = None,
+    progress: Progress | None = None,
+) -> list[Row]:
+    """A row for each vowel, with every category's probability. With `out`, write the table to that file.
+
+    A recording without phone labels has its vowels found by the model's decoder. With `network`, each recording's
+    network of segments is written to that folder.
+    """
+    corpus, classifier = as_corpus(path), as_model(model, VowelModel)
+    columns = {f"p_{category}": category for category in classifier.classifier.categories}
+    with reporting(progress) as progress:
+        quiet = progress.silent()
+
+        def one(recording: Recording) -> list[Row]:
+            rows: list[Row] = []
+            for utterance in corpus.utterances_in(recording, quiet):
+                wants_arcs = network or not utterance.segments
+                arcs = decoded_network(classifier, utterance, quiet) if wants_arcs else []
+                if network:
+                    write_network(arcs, recording.output(Path(network)).with_suffix(".network.json"))
+                for start, end, labels, transcription in classified(classifier, utterance, arcs, quiet):
+                    found = dict(labels)
+                    head: Row = {"file": recording.name, "start": start, "end": end, "label": labels[0][0]}
+                    shares = {column: found[category] for column, category in columns.items()}
+                    rows.append({**head, **shares, "speaker": utterance.speaker, "transcription": transcription})
+            return rows
+
+        rows = [row for own in corpus.map(one, progress, "Classifying vowels", labels=True) for row in own]
+    if out:
+        write_table(rows, Path(out), ["file", "start", "end", "label", *columns])
+    return rows
+
+
+def decoded_network(model: VowelModel, utterance: Utterance, progress: Progress) -> list[Arc]:
+    if not model.finder:
+        cause = "its vowels cannot be found by this model, which was trained where only vowels are labelled"
+        raise FileError(utterance.recording.audio, cause)
+    return model.network(utterance.audio, progress)
+
+
+def classified(model: VowelModel, utterance: Utterance, arcs: list[Arc], progress: Progress) -> list[ClassifiedVowel]:
+    """The labelled vowels, or if there are no labels, those on the best path through `arcs`."""
+    if not utterance.segments:
+        return [ClassifiedVowel(arc.start, arc.end, arc.labels, "") for arc in arcs if arc.is_vowel and arc.is_best]
+    vowels = utterance.vowels
+    rows = model.probabilities(utterance.audio, [(vowel.start, vowel.end) for vowel in vowels], progress)
+    lists = (ranking(model.classifier.categories, row) for row in rows)
+    return [ClassifiedVowel(v.start, v.end, labels, v.symbol) for v, labels in zip(vowels, lists, strict=True)]
+
+
+def write_network(arcs: list[Arc], path: Path) -> None:
+    nodes = {time: number for number, time in enumerate(sorted({time for arc in arcs for time in arc[:2]}))}
+    listed = [
+        {"from": nodes[arc.start], "to": nodes[arc.end], "best": arc.is_best, "vowel": arc.is_vowel}
+        | {"labels": {label or "sil": round(p, 4) for label, p in arc.labels if p >= 0.001}}
+        for arc in arcs
+    ]
+    content = {"version": NETWORK_VERSION, "nodes": [round(time, 6) for time in nodes], "arcs": listed}
+    write_atomically(path, json.dumps(content, ensure_ascii=False))

@@ -1,0 +1,1 @@
+"""Folders of recordings: their settings, speakers, labels and unsaved work."""

@@ -1,0 +1,52 @@
+"""The corpus that is open, and its recordings' documents. Edits outlast switching between recordings."""
+
+from pathlib import Path
+
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.document import Document
+from workbench.corpus.journal import Journal, Unsaved
+from workbench.corpus.recordings import Recording, find_recordings
+
+
+class Workspace:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.documents: dict[Path, Document] = {}
+        self._journal = Journal()
+
+    def document(self, recording: Recording) -> Document:
+        document = self.documents.get(recording.audio)
+        if not document:  # only documents with something to undo are worth their memory
+            self.documents = {path: d for path, d in self.documents.items() if d.history.done or d.history.undone}
+            document = self.documents[recording.audio] = Document(self.corpus, recording, self._journal)
+        elif document.is_changed_elsewhere and not document.is_modified:
+            document.reload()
+        return document
+
+    def use(self, corpus: Corpus) -> None:
+        """Go on with new settings."""
+        self.corpus = corpus
+        for document in self.documents.values():
+            document.corpus = corpus
+
+    @property
+    def modified(self) -> list[Document]:
+        return [document for document in self.documents.values() if document.is_modified]
+
+    def snapshot(self) -> Corpus:
+        """The corpus as it is on screen, for a worker thread to read while editing goes on."""
+        return self.corpus.with_changes(edited={d.recording.audio: d.annotation for d in self.modified})
+
+    def recover(self, work: Unsaved) -> Document:
+        """Bring back unsaved work, as one edit on top of what is on disk."""
+        found = next(find_recordings(work.audio, lambda problem: None))
+        name = work.audio.relative_to(self.corpus.root).as_posix()
+        document = self.document(Recording(found.audio, name, found.beside, found.masters))
+        if work.annotation != document.annotation:
+            document.stamp = work.stamp  # so that changes made elsewhere in the meantime are still noticed
+            document.edit(work.annotation, "recovery of unsaved edits")
+        work.discard()
+        return document
+
+    def close(self) -> None:
+        self._journal.close()

@@ -1,0 +1,1 @@
+"""Audio, label, table and model files."""

@@ -1,0 +1,140 @@
+"""Audio files: whatever libsndfile reads, a span at a time."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from workbench.acoustics.sound import Array, Sound, to_sample
+from workbench.errors import ContentError, blaming
+from workbench.storage import write_atomically
+
+# In order of preference, where two files share a stem.
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".aiff", ".aif", ".aifc", ".sph", ".nist", ".au", ".snd"),
+    *(".caf", ".w64", ".rf64", ".bwf", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".wma"),
+)
+MAX_HOURS = 48
+_BLOCK = 1 << 18
+_MP3_RUN_IN = 8192  # MP3 frames borrow bits from earlier ones, so decoding must start early
+
+
+class AudioFile:
+    """One channel of a file, numbered from 1; channel 0 is the mean of all. The file is only open while being read."""
+
+    def __init__(self, path: Path, channel: int = 0) -> None:
+        self.path = path
+        with self._open() as file:
+            self.rate: int = file.samplerate
+            self.length: int = file.frames
+            self.channels: int = file.channels
+            self.subtype: str = file.subtype
+            self.channel = channel if self.channels > 1 else 0
+            if self.channel > self.channels:
+                raise ContentError(f"has {self.channels} channels, so there is no channel {channel}")
+            if not self.length:
+                raise ContentError("holds no samples")
+            if self.duration > MAX_HOURS * 3600:
+                raise ContentError(f"longer than the limit of {MAX_HOURS} hours, or its header gives no length")
+
+    @property
+    def duration(self) -> float:
+        return self.length / self.rate
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Differs whenever the samples may."""
+        with blaming(self.path):
+            status = self.path.stat()
+        return self.path, status.st_mtime_ns, status.st_size, self.channel
+
+    @cached_property
+    def peak(self) -> float:
+        """The largest magnitude; in a long file, that of a minute's worth of samples spread through it."""
+        if self.duration <= 60:
+            return float(np.abs(self.read().samples).max())
+        return float(
+            np.abs(self.read_windows(np.linspace(0, self.length - self.rate, 120).astype(int), self.rate // 2)).max()
+        )
+
+    @contextmanager
+    def _open(self) -> Iterator[soundfile.SoundFile]:
+        with blaming(self.path):
+            try:
+                with soundfile.SoundFile(self.path) as file:
+                    yield file
+            except soundfile.LibsndfileError as error:
+                with self.path.open("rb") as raw:
+                    if b"embedded-shorten" in raw.read(1024):
+                        raise ContentError("shorten-compressed SPHERE; convert it with sph2pipe first") from error
+                raise ContentError(f"cannot be read as audio ({error.error_string.rstrip('.')})") from error
+
+    def read(self, start: float = 0.0, end: float | None = None) -> Sound:
+        """A span, silent where it lies outside the file."""
+        first = to_sample(start, self.rate)
+        last = self.length if end is None else to_sample(end, self.rate)
+        return Sound(self.read_windows(np.array([first]), max(0, last - first))[0], self.rate, first / self.rate)
+
+    def read_windows(self, firsts: Array, size: int) -> Array:
+        """`size` samples from each of the sample numbers `firsts`, as rows."""
+        windows = np.zeros((len(firsts), size), np.float32)
+        with self._open() as file:
+            run_in = _MP3_RUN_IN if file.format == "MP3" else 0
+            for window, first in zip(windows, firsts.tolist(), strict=True):
+                at, last = max(first, 0), min(first + size, self.length)
+                if at >= last:
+                    continue
+                if file.tell() != at:
+                    file.seek(max(0, at - run_in))
+                    file.read(min(at, run_in), "float32")
+                while at < last and len(block := file.read(min(_BLOCK, last - at), "float32", always_2d=True)):
+                    window[at - first : at - first + len(block)] = self._one_channel(block)
+                    at += len(block)
+        return (
+            np.nan_to_num(windows, copy=False, posinf=0, neginf=0) if self.subtype in ("FLOAT", "DOUBLE") else windows
+        )
+
+    def _one_channel(self, block: Array) -> Array:
+        if self.channel or self.channels == 1:
+            return block[:, max(0, self.channel - 1)]
+        return sum(block.T[1:], block[:, 0]) / self.channels
+
+    def export(self, start: float, end: float, path: Path) -> None:
+        """Write a span of every channel as WAV, with the source's own samples."""
+        first, last = to_sample(max(0.0, start), self.rate), to_sample(min(end, self.duration), self.rate)
+        channels = [AudioFile(self.path, number + 1) for number in range(self.channels)]
+        samples = np.stack([c.read_windows(np.array([first]), max(0, last - first))[0] for c in channels], axis=1)
+        exact = self.subtype in ("PCM_S8", "PCM_U8", "PCM_16", "ULAW", "ALAW")
+        write_audio(path, samples, self.rate, "PCM_16" if exact else "PCM_24" if self.subtype == "PCM_24" else "FLOAT")
+
+
+def read_audio(path: str | Path, channel: int = 0) -> Sound:
+    """A whole recording: one channel, numbered from 1, or by default the mean of all."""
+    return AudioFile(Path(path), channel).read()
+
+
+def write_audio(path: Path, samples: Array, rate: int, subtype: str) -> None:
+    """Write float samples in the format that the extension names."""
+    if subtype.startswith("PCM"):  # as integers, since libsndfile would scale floats by 32767 and read them by 32768
+        samples = np.clip(np.rint(samples.astype(np.float64) * 2**31), -(2**31), 2**31 - 1).astype(np.int32)
+    buffer = io.BytesIO()
+    soundfile.write(buffer, samples, rate, subtype, format=path.suffix[1:].upper())
+    write_atomically(path, buffer.getvalue())
+
+
+def is_audio(path: Path) -> bool:
+    try:
+        soundfile.info(path)
+    except (soundfile.LibsndfileError, TypeError):
+        return False
+    return True
+
+
+def audio_beside(labels: Path) -> Path | None:
+    """The recording that shares a label file's stem."""
+    candidates = (labels.with_suffix(suffix) for lower in AUDIO_SUFFIXES for suffix in (lower, lower.upper()))
+    return next(filter(Path.is_file, candidates), None)

@@ -1,0 +1,98 @@
+"""HTK label files and master label files (MLF). Times are in units of 100 ns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from workbench.annotation.model import Annotation, Label
+from workbench.annotation.tiling import tiled_annotation
+from workbench.errors import ContentError
+from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, span, to_number
+
+UNITS = 10_000_000
+_FIELD = re.compile(r'"(?:\\.|[^"\\])*"(?=\s|$)|\S+')
+_OCTAL = re.compile(r"(?:\\[0-3][0-7]{2})+")
+_PLAIN = re.compile(r"""[^\s"'\\][^\s\\]*""")
+_TIMED = re.compile(r"\s*\d+(\.\d+)?[ \t]+\d+(\.\d+)?[ \t]+\S+")
+Line = tuple[int, str]
+
+
+def matches(text: str) -> bool:
+    return bool(_TIMED.match(text))
+
+
+def parse(text: str) -> Annotation:
+    return _parse_lines(list(numbered_lines(text)))
+
+
+def parse_master(text: str) -> dict[str, Annotation]:
+    """Each entry's labels, by the stem of its file name."""
+    entries: dict[str, list[Line]] = {}
+    entry: list[Line] | None = None
+    for number, line in numbered_lines(text):
+        if line.strip() == "#!MLF!#":
+            continue
+        if entry is None:
+            if not line.lstrip().startswith('"'):
+                raise ContentError(f"expected a file name in quotes, found “{line.strip()[:40]}”", number)
+            name = PurePosixPath(line.strip().strip('"').replace("\\", "/")).stem
+            if name in entries:
+                raise ContentError(f"a second entry named “{name}”", number)
+            entry = entries[name] = []
+        elif line.strip() == ".":
+            entry = None
+        else:
+            entry.append((number, line))
+    return {name: _parse_lines(lines) for name, lines in entries.items()}
+
+
+def _parse_lines(lines: list[Line]) -> Annotation:
+    """A line holds a label for each level that starts there, each with an optional score. /// starts an alternative."""
+    in_seconds = any("." in "".join(line.split()[:2]) for _, line in lines)  # as some synthesis tools write them
+    levels: dict[tuple[int, int], list[Label]] = defaultdict(list)
+    alternative = 0
+    for number, line in lines:
+        if line.strip() == "///":
+            alternative += 1
+            continue
+        fields = _FIELD.findall(line)
+        start, end = span(fields, number, 1 if in_seconds else UNITS)
+        names = fields[2:3] + [field for field in fields[3:] if to_number(field) is None]
+        for level, name in enumerate(names):
+            levels[alternative, level].append(Label(start, end, _unescaped(name)))
+        for (owner, level), labels in levels.items():
+            if owner == alternative and level >= max(1, len(names)):
+                labels[-1] = labels[-1]._replace(end=end)
+    return tiled_annotation([loose_tier(_level_name(*key), labels) for key, labels in levels.items()])
+
+
+def _level_name(alternative: int, level: int) -> str:
+    name = ("phones", "words")[level] if level < 2 else f"level {level + 1}"
+    return f"{name} alternative {alternative + 1}" if alternative else name
+
+
+def _unescaped(field: str) -> str:
+    """HTK writes bytes beyond ASCII as octal. Outside quotes other backslashes stay, for X-SAMPA's sake."""
+    if len(field) > 1 and field[0] == field[-1] == '"':
+        return re.sub(f"({_OCTAL.pattern})|\\\\(.)", lambda m: _from_octal(m) if m[1] else m[2], field[1:-1])
+    return _OCTAL.sub(_from_octal, field)
+
+
+def _from_octal(match: re.Match[str]) -> str:
+    return bytes(int(digits, 8) for digits in match[0].split("\\")[1:]).decode(errors="replace")
+
+
+def _escaped(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) else '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def render(annotation: Annotation) -> str:
+    if annotation.start < 0:
+        raise ContentError("HTK cannot hold times before zero")
+    labels = (label for label in one_line_labels(annotation) if label.text)
+    return "".join(f"{round(a.start * UNITS)} {round(a.end * UNITS)} {_escaped(a.text)}\n" for a in labels)
+
+
+def render_master(entries: Iterable[tuple[str, Annotation]]) -> str:
+    return "#!MLF!#\n" + "".join(f'"*/{name}.lab"\n{render(annotation)}.\n' for name, annotation in entries)

@@ -1,0 +1,85 @@
+"""Tables for R, pandas and spreadsheets, and tables as spreadsheets save them."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from workbench.errors import ContentError, UsageError, blaming
+from workbench.storage import read_text, write_atomically
+
+Cell = str | float | int | None
+Row = Mapping[str, Cell]
+
+# What a spreadsheet would calculate. A lone sign is text there, and @ starts a formula only with a call or a link.
+_FORMULA = re.compile(r"\s*(?:=.|[+-].*[^\s+-]|@.*[(|!])", re.DOTALL)
+_MAX_SHEET_ROWS = 1_048_575
+
+
+def write_table(rows: Sequence[Row], path: Path, first_columns: Sequence[str] = ()) -> None:
+    """Write .xlsx, in which every text is exact, or UTF-8 CSV (.tsv: with tabs), in which formulas gain a '."""
+    columns = list(dict.fromkeys([*first_columns, *(column for row in rows for column in row)]))
+    table: list[list[Cell]] = [[*columns], *([_rounded(row.get(column)) for column in columns] for row in rows)]
+    if path.suffix.lower() == ".xlsx":
+        write_atomically(path, _workbook(table))
+        return
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n")
+    writer.writerows([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in table)
+    write_atomically(path, text.getvalue())
+
+
+def _rounded(cell: Cell) -> Cell:
+    if not isinstance(cell, float):
+        return cell
+    if not math.isfinite(cell):
+        return None
+    return float(f"{cell:.6g}") if abs(cell) < 0.1 else round(float(cell), 7)
+
+
+def _workbook(table: list[list[Cell]]) -> bytes:
+    import xlsxwriter
+
+    if len(table) > _MAX_SHEET_ROWS:
+        raise UsageError(f"A spreadsheet holds at most {_MAX_SHEET_ROWS:,} rows; write CSV instead.")
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(table):
+            for column, cell in enumerate(row):
+                if cell is not None and cell != "":
+                    (sheet.write_string if isinstance(cell, str) else sheet.write_number)(number, column, cell)
+    return buffer.getvalue()
+
+
+def read_table(path: Path, key: str) -> list[dict[str, str]]:
+    """The rows below the header, which is the first line to have a column `key`, between commas, semicolons or tabs.
+
+    Cells lose their edge spaces, and the `key` column is found whatever its case.
+    """
+    text = read_text(path)
+    with blaming(path):
+        header = re.search(rf'^(?:.*[,;\t])?[ "]*{re.escape(key)}[ "]*(?:[,;\t].*)?$', text, re.I | re.M)
+        if not header:
+            raise ContentError(f"no column is headed “{key}”")
+        delimiter = max(",;\t", key=header[0].count)
+        above = text.count("\n", 0, header.start())
+        reader = csv.reader(
+            io.StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        try:
+            names = [key if name.strip().lower() == key else name.strip() for name in next(reader)]
+            if repeated := [name for name in names if name and names.count(name) > 1]:
+                raise ContentError(f"two columns are headed “{repeated[0]}”", above + 1)
+            rows = []
+            for cells in reader:
+                if "".join(cells[len(names) :]).strip():
+                    raise ContentError("more cells than the header has columns", above + reader.line_num)
+                row = {name: cell.strip() for name, cell in zip(names, cells + [""] * len(names), strict=False) if name}
+                rows += [row] if any(row.values()) else []
+        except csv.Error as error:
+            raise ContentError(f"not a table ({error})", above + reader.line_num) from error
+    return rows

@@ -1,0 +1,229 @@
+"""Praat TextGrids: long, short, chronological and binary are read; long is written."""
+
+import re
+import struct
+from dataclasses import replace
+from itertools import islice
+from math import isfinite
+from operator import le, methodcaller
+from typing import Protocol
+
+from workbench.annotation.model import Annotation, Label, Tier, start_of
+from workbench.errors import ContentError
+from workbench.formats.fields import check_count, to_number
+from workbench.storage import decode
+
+# As in Praat, only numbers, "strings" and <flags> are data. Other words, and the rest of a line after !, are comment.
+_TOKEN = re.compile(r'\s*+(?:(?:[^\s"!<\d+-]\S*+|![^\n]*+)\s*+)*+("[^"]*+(?:""[^"]*+)*+"\S*+|\S++|\Z)')
+_STRING = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
+_UNIT = re.compile(r"(?<=[\d.])(?:[a-zA-Z]+|!.*)$")  # Praat ignores what trails a number, as in "0.5s"
+_BINARY = b"ooBinaryFile"
+_CHRONOLOGICAL = "Praat chronological TextGrid text file"
+
+
+class _Reader(Protocol):
+    def number(self) -> float: ...
+    def count(self) -> int: ...
+    def string(self) -> str: ...
+    def class_name(self) -> str: ...
+    def exists(self) -> bool: ...
+    def labels(self, count: int, is_points: bool) -> list[Label]: ...
+    def fault(self, cause: str) -> ContentError: ...
+
+
+def parse(data: bytes) -> Annotation:
+    if data.startswith(_BINARY):
+        return _read_grid(_BinaryReader(data))
+    text = decode(data)
+    reader = _TextReader(text)
+    if "ooTextFile" not in text[:200] and _CHRONOLOGICAL not in text[:200]:
+        raise reader.fault("not a TextGrid: Praat's header is missing" if text.strip() else "the file is empty")
+    return _read_chronological(reader) if reader.string() == _CHRONOLOGICAL else _read_grid(reader)
+
+
+def has_comments(data: bytes) -> bool:
+    """Whether someone wrote remarks in the file, outside its labels."""
+    if data.startswith(_BINARY) or b"!" not in data:
+        return False
+    text = decode(data)
+    return _CHRONOLOGICAL not in text[:200] and "!" in _STRING.sub("", text)
+
+
+def _read_grid(reader: _Reader) -> Annotation:
+    if (kind := reader.class_name()) != "TextGrid":
+        raise reader.fault(f"a Praat {kind}, not a TextGrid")
+    start, end = reader.number(), reader.number()
+    tiers, total = [], 0
+    for _ in range(reader.count() if reader.exists() else 0):
+        heading, count = _read_heading(reader), reader.count()
+        check_count(total := total + count)
+        tiers.append(_filled(heading, reader.labels(count, heading.is_points)))
+    return Annotation(tuple(tiers), start, end)
+
+
+def _read_chronological(reader: "_TextReader") -> Annotation:
+    start, end = reader.number(), reader.number()
+    headings = [_read_heading(reader) for _ in range(reader.count())]
+    labels: list[list[Label]] = [[] for _ in headings]
+    check_count(reader.remaining // 4)
+    while reader.remaining:
+        index = reader.count() - 1
+        if index not in range(len(headings)):
+            raise reader.fault(f"there is no tier {index + 1}")
+        labels[index].append(_read_label(reader, headings[index].is_points))
+    return Annotation(tuple(map(_filled, headings, labels)), start, end)
+
+
+def _read_heading(reader: _Reader) -> Tier:
+    kind = reader.class_name()
+    if kind not in ("IntervalTier", "TextTier"):
+        raise reader.fault(f"expected IntervalTier or TextTier, found “{kind}”")
+    return Tier(reader.string(), (), reader.number(), reader.number(), is_points=kind == "TextTier")
+
+
+def _read_label(reader: _Reader, is_point: bool) -> Label:
+    start = reader.number()
+    end = start if is_point else reader.number()
+    if end < start:
+        raise reader.fault(f"the interval ends ({end}) before it starts ({start})")
+    return Label(start, end, reader.string())
+
+
+def _filled(heading: Tier, labels: list[Label]) -> Tier:
+    return replace(heading, labels=tuple(sorted(labels, key=start_of)))
+
+
+def _unquoted(token: str) -> str | None:
+    return token[1:-1].replace('""', '"') if _STRING.fullmatch(token) else None
+
+
+class _TextReader:
+    def __init__(self, text: str) -> None:
+        self._text, self._tokens, self._at = text, list(filter(None, _TOKEN.findall(text))), 0
+
+    @property
+    def remaining(self) -> int:
+        return len(self._tokens) - self._at
+
+    def fault(self, cause: str) -> ContentError:
+        """An error at the token last read."""
+        token = next(islice(_TOKEN.finditer(self._text), max(0, self._at - 1), None))
+        position = min(token.start(1), len(self._text.rstrip()))
+        return ContentError(cause, self._text.count("\n", 0, position) + 1)
+
+    def _next(self, wanted: str) -> str:
+        self._at += 1
+        if self.remaining < 0:
+            raise self.fault(f"the file ends where {wanted} should be")
+        return self._tokens[self._at - 1]
+
+    def _mismatch(self, wanted: str) -> ContentError:
+        return self.fault(f"expected {wanted}, found {self._tokens[self._at - 1].splitlines()[0][:40]}")
+
+    def number(self) -> float:
+        if (value := to_number(_UNIT.sub("", self._next("a number")))) is None:
+            raise self._mismatch("a number")
+        return value
+
+    def count(self) -> int:
+        value = self.number()
+        if not value.is_integer():
+            raise self._mismatch("a count")
+        return max(0, int(value))
+
+    def string(self) -> str:
+        if (text := _unquoted(self._next("a quoted text"))) is None:
+            raise self._mismatch("a text between quotes, with any quote inside it doubled")
+        return text
+
+    class_name = string
+
+    def exists(self) -> bool:
+        flag = self._next("<exists>")
+        if flag not in ("<exists>", "<absent>"):
+            raise self._mismatch("<exists>")
+        return flag == "<exists>"
+
+    def labels(self, count: int, is_points: bool) -> list[Label]:
+        # Whole columns convert several times faster; reading one by one then finds any fault's line.
+        width = 2 if is_points else 3
+        tokens = self._tokens[self._at : self._at + count * width]
+        texts = {token: _unquoted(token) for token in set(tokens[width - 1 :: width])}
+        try:
+            starts, ends = list(map(float, tokens[::width])), list(map(float, tokens[width - 2 :: width]))
+            sound = len(tokens) == count * width and None not in texts.values()
+            sound = sound and isfinite(sum(starts) + sum(ends)) and all(map(le, starts, ends))
+        except ValueError:
+            sound = False
+        if not sound:
+            return [_read_label(self, is_points) for _ in range(count)]
+        self._at += len(tokens)
+        return list(map(Label, starts, ends, map(texts.get, tokens[width - 1 :: width])))  # type: ignore[arg-type]
+
+
+class _BinaryReader:
+    def __init__(self, data: bytes) -> None:
+        self._data, self._at = data, len(_BINARY)
+
+    def fault(self, cause: str) -> ContentError:
+        return ContentError(f"byte {self._at}: {cause}")
+
+    def _take(self, size: int) -> bytes:
+        if self._at + size > len(self._data):
+            raise self.fault("the file ends early")
+        self._at += size
+        return self._data[self._at - size : self._at]
+
+    def number(self) -> float:
+        if not isfinite(value := struct.unpack(">d", self._take(8))[0]):
+            raise self.fault("a time is undefined")
+        return value
+
+    def count(self) -> int:
+        return int.from_bytes(self._take(4))
+
+    def class_name(self) -> str:
+        return self._take(self._take(1)[0]).decode("latin-1")
+
+    def exists(self) -> bool:
+        return self._take(1) != b"\0"
+
+    def string(self) -> str:
+        length = int.from_bytes(self._take(2))
+        if length != 0xFFFF:
+            return self._take(length).decode("latin-1")
+        units = b""
+        for _ in range(int.from_bytes(self._take(2))):  # counted in characters, some of which take two units
+            unit = self._take(2)
+            units += unit + self._take(2) if 0xD8 <= unit[0] <= 0xDB else unit
+        return units.decode("utf-16-be", "replace")
+
+    def labels(self, count: int, is_points: bool) -> list[Label]:
+        return [_read_label(self, is_points) for _ in range(count)]
+
+
+def render(annotation: Annotation) -> str:
+    escaped = methodcaller("replace", '"', '""')
+    parts = [
+        'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
+        f"xmin = {_time(annotation.start)} \nxmax = {_time(annotation.end)} \n"
+        f"tiers? <exists> \nsize = {len(annotation.tiers)} \nitem []: \n"
+    ]
+    for number, tier in enumerate(annotation.tiers, 1):
+        kind, items = ("TextTier", "points") if tier.is_points else ("IntervalTier", "intervals")
+        parts.append(
+            f'    item [{number}]:\n        class = "{kind}" \n        name = "{escaped(tier.name)}" \n'
+            f"        xmin = {_time(tier.start)} \n        xmax = {_time(tier.end)} \n"
+            f"        {items}: size = {len(tier.labels)} \n"
+        )
+        for index, label in enumerate(tier.labels, 1):
+            if tier.is_points:
+                body = f"number = {_time(label.start)} \n            mark"
+            else:
+                body = f"xmin = {_time(label.start)} \n            xmax = {_time(label.end)} \n            text"
+            parts.append(f'        {items} [{index}]:\n            {body} = "{escaped(label.text)}" \n')
+    return "".join(parts)
+
+
+def _time(seconds: float) -> str:
+    return repr(float(seconds)).removesuffix(".0")

@@ -1,0 +1,96 @@
+"""What the panels and commands share: the open workspace, the editor, worker threads and the layer of results."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMainWindow
+
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.recordings import Recording
+from workbench.corpus.workspace import Workspace
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs
+from workbench.gui.editor.editor import Editor
+from workbench.gui.editor.lanes import Lane
+from workbench.gui.preferences import PreferenceStore
+from workbench.gui.tasks import Tasks
+
+LaneSource = Callable[[Recording], list[Lane]]
+
+
+class Place(NamedTuple):
+    recording: Recording
+    start: float
+    end: float
+    tier: str = ""
+
+
+class Context(QObject):
+    corpus_opened = Signal()
+    corpus_ready = Signal()  # it has been scanned, and its settings loaded
+    documents_changed = Signal()
+
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.window = window
+        self.preferences, self.tasks = PreferenceStore(self), Tasks()
+        self.editor = Editor(self.preferences)
+        self.state = self.editor.state
+        self.workspace: Workspace | None = None
+        self.is_ready = False
+        self._results: dict[str, LaneSource] = {}
+        self.state.edited.connect(self.documents_changed)
+
+    def use(self, workspace: Workspace | None) -> None:
+        self.tasks.cancel()
+        if self.workspace:
+            self.workspace.close()
+        self.workspace, self.is_ready = workspace, False
+        self._results.clear()
+        self.state.understand(None)
+        self.state.open(None, [])
+        self.corpus_opened.emit()
+
+    def snapshot(self) -> Corpus:
+        assert self.workspace
+        return self.workspace.snapshot()
+
+    def open_recording(self, recording: Recording) -> bool:
+        assert self.workspace
+        try:
+            document = self.workspace.document(recording)
+            if document is self.state.document:
+                self.state.refresh()
+            else:
+                self.state.open(document, self._lanes(recording))
+        except WorkbenchError as error:
+            self.complain(error)
+            return False
+        self.editor.setFocus()
+        return True
+
+    def go_to(self, place: Place, play: bool = True) -> None:
+        if self.open_recording(place.recording):
+            shown = [lane.index for lane in self.state.lanes if lane.index is not None and lane.title == place.tier]
+            self.state.select(place.start, place.end, next(iter(shown), None))
+            self.state.reveal(widest=3)
+            if play:
+                self.editor.play(place.start, place.end)
+
+    def show_results(self, layer: str, source: LaneSource | None) -> None:
+        """Replace one layer of result lanes."""
+        self._results[layer] = source or (lambda recording: [])
+        if self.state.document:
+            self.state.show_results(self._lanes(self.state.document.recording))
+
+    def _lanes(self, recording: Recording) -> list[Lane]:
+        return [lane for source in self._results.values() for lane in source(recording)]
+
+    def say(self, text: str) -> None:
+        self.window.statusBar().showMessage(text, 8000)
+
+    def complain(self, error: Exception) -> None:
+        if not isinstance(error, WorkbenchError):
+            raise error
+        dialogs.ask(self.window, str(error))

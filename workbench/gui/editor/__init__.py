@@ -1,0 +1,1 @@
+"""The waveform, spectrogram and label lanes, and what edits them."""

@@ -1,0 +1,154 @@
+"""The editor as one widget: notices, the label field, the view, its scroll bars and the read-outs."""
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QToolButton, QWidget
+
+from workbench.errors import WorkbenchError
+from workbench.gui.editor.label_field import LabelField
+from workbench.gui.editor.signal_painter import LONGEST_TRACKS
+from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.tiles import Tiles
+from workbench.gui.editor.view import EditorView
+from workbench.gui.preferences import PreferenceStore
+from workbench.gui.widgets import column, configured, label, menu_text, row
+from workbench.playback.player import Player, Playing
+
+_SCROLL_STEPS = 1000  # a second
+
+
+class Editor(QWidget):
+    failed = Signal(object)
+
+    def __init__(self, preferences: PreferenceStore) -> None:
+        super().__init__()
+        self.state, self.tiles, self.player = EditorState(preferences, self), Tiles(self), Player(self._complain)
+        self.view, self.field = EditorView(self.state, self.tiles), LabelField(self.state)
+        self.notice, self.readout, self._pointer = label(role="notice", wrap=True), label(), label(role="muted")
+        self._time_bar, self._lane_bar = QScrollBar(Qt.Orientation.Horizontal), QScrollBar(Qt.Orientation.Vertical)
+        self._suggestions = [configured(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus) for _ in range(6)]
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        below = row(self.readout, self._pointer, margin=4)
+        below.setStretch(0, 1)
+        self.setLayout(
+            column(
+                self.notice,
+                row(self.field, *self._suggestions, margin=6),
+                row(self.view, self._lane_bar, spacing=0),
+                self._time_bar,
+                below,
+                spacing=0,
+            )
+        )
+        self.setFocusProxy(self.field)
+        self.view.setFocusProxy(self.field)
+        self.notice.hide()
+        self._clock = QTimer(self, interval=16)
+        self._clock.timeout.connect(self._follow_playback)
+        for number, suggestion in enumerate(self._suggestions):
+            suggestion.clicked.connect(lambda _=False, n=number: self.field.complete(n))
+        self._time_bar.actionTriggered.connect(self._scroll_time)
+        self._lane_bar.valueChanged.connect(self._scroll_lanes)
+        self.view.play_requested.connect(self.play)
+        self.view.pointed.connect(self._pointer.setText)
+        self.view.painted.connect(self._show_position, Qt.ConnectionType.QueuedConnection)
+        self.tiles.failed.connect(self.failed)
+        self.state.opened.connect(self._opened)
+        self.state.selected.connect(self._show_selection)
+
+    def shut_down(self) -> None:
+        self.player.close()
+        self.tiles.close()
+
+    def _complain(self, error: WorkbenchError) -> None:
+        self.failed.emit(error)
+
+    def _opened(self) -> None:
+        self.player.stop()
+        if self.state.document:
+            self.player.warm_up()
+
+    # Playback
+
+    def play(self, start: float, end: float) -> None:
+        preferences = self.state.preferences.values
+        span = max(0.0, start), min(end, self.state.audio.duration)
+        self.player.play(Playing(self.state.audio, [span], preferences.speed, preferences.loop))
+        self._clock.start()
+
+    def play_or_stop(self) -> None:
+        """The selection, or from the cursor to the end of the view."""
+        (start, end), (left, right) = self.state.selection, self.state.view
+        if self.player.position() is not None:
+            self.player.stop()
+        elif end > start:
+            self.play(start, end)
+        else:
+            self.play(start if left <= start < right else left, right)
+
+    def stop(self) -> None:
+        self.player.stop()
+        self.view.abandon_gesture()
+
+    def _follow_playback(self) -> None:
+        self.view.playhead = self.player.position()
+        self.view.update()
+        if self.view.playhead is None:
+            self._clock.stop()
+
+    # Around the view
+
+    def _scroll_time(self) -> None:
+        start, (left, right) = self._time_bar.sliderPosition() / _SCROLL_STEPS, self.state.view
+        self.state.show(start, start + right - left)
+
+    def _scroll_lanes(self, value: int) -> None:
+        self.view.lane_scroll = value
+        self.view.update()
+
+    def _show_selection(self) -> None:
+        notices = self.state.document.notices if self.state.document else []
+        self.notice.setText("\n".join(notices))
+        self.notice.setVisible(bool(notices))
+        for number, suggestion in enumerate(self._suggestions):
+            texts = self.field.completions[number : number + 1]
+            suggestion.setText("↓ " * (number == 0) + menu_text("".join(texts)[:16]))
+            suggestion.setVisible(bool(texts))
+        if self.state.document and self.state.lane and not self.state.result:
+            scene = self.view.scene
+            box = next(box for lane, box in scene.lanes if lane.index == self.state.tier_index)
+            hidden = min(0, box.top() - scene.lane_area.top()) or max(0, box.bottom() - scene.lane_area.bottom())
+            self._lane_bar.setValue(self.view.lane_scroll + round(hidden))
+
+    def _show_position(self) -> None:
+        if not self.state.document:
+            return
+        (low, high), (left, right), overflow = self.state.limits, self.state.view, round(self.view.scene.overflow)
+        page = max(1, round((right - left) * _SCROLL_STEPS))
+        self._time_bar.setRange(round(low * _SCROLL_STEPS), round(high * _SCROLL_STEPS) - page)
+        self._time_bar.setPageStep(page)
+        self._time_bar.setSingleStep(max(1, page // 10))
+        self._time_bar.setValue(round(left * _SCROLL_STEPS))
+        self._lane_bar.setRange(0, overflow)
+        self._lane_bar.setPageStep(200)
+        self._lane_bar.setValue(self.view.lane_scroll)
+        self._lane_bar.setVisible(overflow > 0)
+        self.readout.setText("     ".join(self._readings()))
+
+    def _readings(self) -> list[str]:
+        """At the cursor, or as means over the selection."""
+        (start, end), shown = self.state.selection, self.state.preferences.values
+        parts = [f"{start:.4f} s" if start == end else f"{start:.4f}–{end:.4f} s  ({(end - start) * 1000:.1f} ms)"]
+        if end - start > LONGEST_TRACKS:
+            return parts
+
+        def reading(name: str, form: str, columns: slice = slice(0, 1)) -> list[str]:
+            values = self.tiles.reading(self.state.audio, name, shown.analysis, start, end)[columns]
+            return [form.format(f"{v:.0f}" if np.isfinite(v) else "–", n + 1) for n, v in enumerate(values)]
+
+        parts += reading("pitch", "pitch {} Hz") if shown.show_pitch else []
+        parts += reading("formants", "F{1} {0}", slice(1, 5)) if shown.show_formants else []
+        parts += reading("intensity", "{} dB") if shown.show_intensity else []
+        is_wide = self.state.view[1] - self.state.view[0] > LONGEST_TRACKS
+        return parts + [f"(zoom in to {LONGEST_TRACKS} s to see tracks)"] * (is_wide and len(parts) > 1)

@@ -1,0 +1,97 @@
+"""What the mouse does between a press and its release."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from PySide6.QtCore import QPointF, Qt
+
+from workbench.acoustics.sound import nearest_zero_crossing
+from workbench.annotation import edits
+from workbench.annotation.model import Annotation
+from workbench.gui.editor.scene import Scene
+from workbench.gui.editor.state import EditorState
+
+GRAB = 7  # pixels on either side of a boundary
+_SNAP = 5
+_SLACK = 3  # pixels that a click may wander without becoming a drag
+Modifiers = Qt.KeyboardModifier
+
+
+class Gesture(Protocol):
+    def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None: ...
+    def finish(self) -> None: ...
+
+
+def zero_crossing(state: EditorState, time: float) -> float:
+    return nearest_zero_crossing(state.audio.read(max(0, time - 0.02), min(state.audio.duration, time + 0.02)), time)
+
+
+def moving_with(state: EditorState, index: int, together: bool) -> list[edits.Boundary]:
+    """A boundary of the selected tier, and on request those at the same time on the others."""
+    if together != state.preferences.values.move_together:
+        return edits.coincident(state.annotation, state.tier.labels[index].start)
+    return [(state.tier_index, index)]
+
+
+@dataclass
+class Selecting:
+    state: EditorState
+    anchor: float
+    pressed_x: float | None  # None once it is a drag
+
+    def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None:
+        if self.pressed_x is None or abs(position.x() - self.pressed_x) > _SLACK:
+            self.pressed_x = None
+            self.state.select(self.anchor, scene.axis.time(position.x()))
+
+    def finish(self) -> None:
+        """The selection is already as it should be."""
+
+
+@dataclass
+class Dragging:
+    """However long it takes, a drag is one edit. Alt turns snapping off."""
+
+    state: EditorState
+    before: Annotation
+    index: int
+    boundaries: list[edits.Boundary]
+    pressed_x: float
+    offset: float  # seconds from the pointer to the boundary
+    is_moving: bool = False
+
+    def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None:
+        self.is_moving |= abs(position.x() - self.pressed_x) >= _SLACK
+        if not self.is_moving:
+            return
+        time = scene.axis.time(position.x()) + self.offset
+        if not modifiers & Modifiers.AltModifier:
+            time = self._snapped(time, _SNAP * scene.axis.seconds_per_pixel)
+        self.state.preview(edits.move_boundaries(self.before, self.boundaries, time))
+        reached = self.state.tier.labels[self.index].start
+        self.state.select(reached, reached)
+
+    def _snapped(self, time: float, reach: float) -> float:
+        preferences, moving = self.state.preferences.values, {tier for tier, _ in self.boundaries}
+        others = [lane.tier for lane in self.state.lanes if lane.index is not None and lane.index not in moving]
+        near = [t.labels[i].start for t in others if (i := t.boundary_at(time, reach)) is not None]
+        if near and preferences.snap_to_tiers:
+            return min(near, key=lambda other: abs(other - time))
+        return zero_crossing(self.state, time) if preferences.snap_to_zero else time
+
+    def finish(self) -> None:
+        self.state.edit(self.state.annotation, "moving a boundary")
+
+
+@dataclass
+class Dividing:
+    """Sharing the height between the signal and the lanes."""
+
+    state: EditorState
+
+    def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None:
+        share = (position.y() - scene.waveform.top()) / (scene.ruler.top() - scene.waveform.top())
+        self.state.preferences.set(signal_share=min(max(share, 0.15), 0.9))
+
+    def finish(self) -> None:
+        """The share is already as it should be."""

@@ -1,0 +1,185 @@
+"""Painting a lane. Only what is in view is touched, and never more than one label for every few pixels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText, QTextOption, QTransform
+
+from workbench.annotation.model import Label, Tier
+from workbench.annotation.overlaps import disagreements
+from workbench.gui.editor.lanes import Lane
+from workbench.gui.editor.scene import Axis
+from workbench.gui.theme import Theme, tint
+
+_CLOSEST = 4  # pixels between the boundaries that are drawn
+Align = Qt.AlignmentFlag
+
+
+def visible_labels(tier: Tier, axis: Axis) -> Iterator[Label]:
+    indices, gap = tier.indices_between(axis.start, axis.end), _CLOSEST * axis.seconds_per_pixel
+    index = indices.start
+    while index < indices.stop:
+        yield (label := tier.labels[index])
+        index = index + 1 if label.duration >= gap else max(index + 1, tier.index_at(label.start + gap))
+
+
+@lru_cache(maxsize=8192)
+def _shaped(text: str, font_key: str, room: int) -> tuple[QStaticText, float, float] | None:
+    """Laid out once, and cut short if it is wider than `room`; None if nothing of it would show."""
+    font = QFont()
+    font.fromString(font_key)
+    text = QFontMetricsF(font).elidedText(text.replace("\n", " ↵ "), Qt.TextElideMode.ElideRight, room)
+    if text in ("", "…"):
+        return None
+    shaped = QStaticText(text)
+    shaped.setTextFormat(Qt.TextFormat.PlainText)
+    option = QTextOption()
+    option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+    shaped.setTextOption(option)
+    shaped.prepare(QTransform(), font)
+    return shaped, shaped.size().width(), shaped.size().height()
+
+
+@dataclass
+class LanePainter:
+    painter: QPainter
+    axis: Axis
+    theme: Theme
+    font: QFont
+    marks_sources: bool = True
+
+    def __post_init__(self) -> None:
+        self._small, tiny = QFont(self.font), QFont(self.font)
+        self._small.setPointSizeF(self.font.pointSizeF() * 0.84)
+        tiny.setPointSizeF(self.font.pointSizeF() * 0.68)
+        self._fonts = self._all_fonts = [(font, font.toString()) for font in (self.font, self._small, tiny)]
+
+    def _text(self, text: str, left: float, right: float, y: float) -> None:
+        """Centred between two x's, and on y."""
+        if not text or right - left < 7:
+            return
+        for font, key in self._fonts:  # noqa: B007  a smaller font comes before cutting the text short
+            if (shaped := _shaped(text, key, 2000)) and shaped[1] <= right - left:
+                break
+        else:
+            shaped = _shaped(text, key, int(right - left) // 8 * 8) if right - left >= 24 else None
+        if shaped:
+            self.painter.setFont(font)
+            self.painter.drawStaticText(QPointF((left + right - shaped[1]) / 2, y - shaped[2] / 2), shaped[0])
+
+    def title(self, lane: Lane, box: QRectF, is_selected: bool) -> None:
+        font = QFont(self.font if lane.index is not None else self._small)
+        font.setBold(is_selected)
+        self.painter.setFont(font)
+        is_result = lane.index is None and not lane.is_derived
+        self.painter.setPen(
+            QColor(self.theme.accent if is_selected else self.theme.muted if is_result else self.theme.text)
+        )
+        place = QRectF(2, box.top(), box.left() - 9, box.height())
+        text = QFontMetricsF(font).elidedText(lane.title, Qt.TextElideMode.ElideMiddle, place.width())
+        self.painter.drawText(place, Align.AlignRight | Align.AlignVCenter, text)
+
+    def lane(self, lane: Lane, box: QRectF) -> None:
+        self._fonts = self._all_fonts[lane.index is None :]
+        if lane.index is None and not lane.is_derived:
+            self.painter.fillRect(box, tint(self.theme.window, 190))
+        if lane.arcs:
+            self._network(lane, box)
+        elif lane.rankings:
+            self._rankings(lane, box)
+        else:
+            self._disagreements(lane, box)
+            self._labels(lane, box)
+        self.painter.setPen(QPen(QColor(self.theme.line), 0))
+        self.painter.drawLine(QLineF(box.left(), box.top(), box.right(), box.top()))
+
+    def _labels(self, lane: Lane, box: QRectF) -> None:
+        labels, x = list(visible_labels(lane.tier, self.axis)), self.axis.clamped_x
+        is_own, middle, top, bottom = lane.index is not None, box.center().y(), box.top(), box.bottom()
+        edges = [(x(label.start), x(label.end)) for label in labels]
+        lines: dict[bool, list[QLineF]] = {True: [], False: []}
+        self.painter.setPen(QColor(self.theme.text))
+        for number, (label, (left, right)) in enumerate(zip(labels, edges, strict=True)):
+            firm = label.trusted or not is_own or not self.marks_sources
+            if lane.tier.is_points:
+                lines[firm] += [QLineF(left, top, left, top + 5), QLineF(left, bottom - 5, left, bottom)]
+                room = min(
+                    [
+                        80,
+                        *(
+                            abs(other[0] - left) / 2
+                            for other in edges[max(0, number - 1) : number + 2 : 1]
+                            if other[0] != left
+                        ),
+                    ]
+                )
+                left, right = left - room, left + room
+            elif label.start > lane.tier.start:
+                lines[firm].append(QLineF(left, top, left, bottom))
+            if label.text and right - left > 2 and not lane.inventory.accepts(label.text):
+                self._mark(QRectF(left, top, right - left, box.height()))
+            self._text(lane.shown_as(label.text), left, right, middle)
+        for firm, own in lines.items():
+            colour = QColor(self.theme.accent) if is_own else tint(self.theme.muted, 170)
+            self.painter.setPen(QPen(colour, 0, Qt.PenStyle.SolidLine if firm else Qt.PenStyle.DashLine))
+            self.painter.drawLines(own)
+
+    def _mark(self, box: QRectF) -> None:
+        """Something to look at: a tint and a bar, so that it shows without colour too."""
+        self.painter.fillRect(box, tint(self.theme.warning, 55))
+        self.painter.fillRect(QRectF(box.left(), box.bottom() - 3, box.width(), 3), QColor(self.theme.warning))
+
+    def _disagreements(self, lane: Lane, box: QRectF) -> None:
+        if lane.reference and len(lane.tier.indices_between(self.axis.start, self.axis.end)) < box.width() / 2:
+            for span in disagreements(lane.reference, lane.tier, self.axis.start, self.axis.end):
+                self._mark(self.axis.box(span.start, span.end, box))
+
+    def _rankings(self, lane: Lane, box: QRectF) -> None:
+        """The three likeliest, each on a bar of its probability. A list may spread into the room beside its vowel."""
+        vowels = [label for label in visible_labels(lane.tier, self.axis) if label.start in lane.rankings]
+        middles = [-1e9, *(self.axis.x(vowel.middle) for vowel in vowels), 1e9]
+        height = (box.height() - 5) / 3
+        for number, vowel in enumerate(vowels):
+            before, middle, after = middles[number : number + 3]
+            half = min(
+                max(self.axis.box(vowel.start, vowel.end, box).width() / 2, 26),
+                (middle - before) / 2 - 1,
+                (after - middle) / 2 - 1,
+            )
+            ranking = lane.rankings[vowel.start]
+            if vowel.text and ranking[0][0] != vowel.text:
+                self._mark(QRectF(middle - half, box.top(), 2 * half, box.height()))
+            for place, (name, probability) in enumerate(ranking[:3] if half > 3 else ()):
+                top = box.top() + 2 + place * height
+                colour = self.theme.good if name == vowel.text else self.theme.muted
+                self.painter.fillRect(QRectF(middle - half, top, 2 * half * probability, height - 1), tint(colour, 95))
+                self.painter.setPen(QColor(self.theme.text))
+                self._text(
+                    f"{name} {probability * 100:.0f}" if half >= 16 else name,
+                    middle - half,
+                    middle + half,
+                    top + height / 2,
+                )
+
+    def _network(self, lane: Lane, box: QRectF) -> None:
+        """Nodes on a line, joined along it by the best path; the alternatives arch below."""
+        if len(indices := lane.tier.indices_between(self.axis.start, self.axis.end)) > box.width() / _CLOSEST:
+            return
+        first, last = (lane.tier.labels[indices[n]] for n in (0, -1)) if indices else (Label(0, 0), Label(0, 0))
+        line = box.top() + 0.4 * box.height()
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for arc in (arc for arc in lane.arcs if arc.end > first.start and arc.start < last.end):
+            left, right = self.axis.x(arc.start), self.axis.x(arc.end)
+            self.painter.setPen(QPen(QColor(self.theme.accent if arc.is_vowel else self.theme.muted), 0))
+            depth = 0.0 if arc.is_best else min(0.55 * box.height(), 6 + (right - left) / 3)
+            if arc.is_best:
+                self.painter.drawLine(QLineF(left, line, right, line))
+            else:
+                self.painter.drawArc(QRectF(left, line - depth, right - left, 2 * depth), 180 * 16, 180 * 16)
+            for x in (left, right):
+                self.painter.fillRect(QRectF(x - 1.5, line - 1.5, 3, 3), QColor(self.theme.text))
+            self.painter.setPen(QColor(self.theme.text if arc.is_best else self.theme.muted))
+            self._text(arc.labels[0][0], left, right, line - 9 if arc.is_best else line + max(8, depth - 8))
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

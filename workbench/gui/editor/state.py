@@ -1,0 +1,177 @@
+"""What the editor shows and what is selected in it."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import lru_cache
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.annotation.model import Annotation, Label, Tier
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.document import Document
+from workbench.corpus.inventories import inventory
+from workbench.formats.audio import AudioFile
+from workbench.gui.editor.lanes import Lane, arranged
+from workbench.gui.preferences import PreferenceStore
+from workbench.phonetics.phone_sets import built_in
+
+Span = tuple[float, float]
+_FIRST_VIEW = 10.0  # seconds
+_NARROWEST = 0.002
+
+
+class EditorState(QObject):
+    opened = Signal()
+    edited = Signal()
+    selected = Signal()
+    moved = Signal()  # anything that only needs painting again
+
+    def __init__(self, preferences: PreferenceStore, parent: QObject) -> None:
+        super().__init__(parent)
+        self.preferences = preferences
+        self.document: Document | None = None
+        self.view: Span = (0.0, 1.0)
+        self.selection: Span = (0.0, 0.0)
+        self.tier_index = 0
+        self.result: Lane | None = None  # the result lane last clicked, until one of the recording's own is
+        self.lanes: list[Lane] = []
+        self._understood: Corpus | None = None
+        self._results: list[Lane] = []
+        self._preview: Annotation | None = None
+        self._earlier_view = self.view
+        preferences.changed.connect(self._arrange)
+
+    def open(self, document: Document | None, results: list[Lane]) -> None:
+        self.document, self._results, self._preview, self.result = document, results, None, None
+        if document:
+            self.audio: AudioFile = document.corpus.audio(document.recording)
+            self.view = self._earlier_view = (max(0.0, self.annotation.start), min(self.annotation.end, _FIRST_VIEW))
+            self.selection = (self.view[0], self.view[0])
+        self._arrange()
+        self.opened.emit()
+        self.selected.emit()
+
+    def understand(self, corpus: Corpus | None) -> None:
+        """Called once the corpus's phone set and tier scheme are loaded, so that nothing here waits for them."""
+        self._understood = corpus
+        self._arrange()
+
+    def show_results(self, results: list[Lane]) -> None:
+        self._results, self.result = results, None
+        self._arrange()
+
+    def use_channel(self, channel: int) -> None:
+        self.audio = AudioFile(self.audio.path, channel)
+        self.selected.emit()
+
+    # Labels
+
+    @property
+    def annotation(self) -> Annotation:
+        return self._preview or (self.document.annotation if self.document else Annotation.of([]))
+
+    @property
+    def tier(self) -> Tier:
+        return self.annotation.tiers[self.tier_index]
+
+    @property
+    def lane(self) -> Lane | None:
+        """That of the selected tier, unless it is hidden."""
+        return next((lane for lane in self.lanes if lane.index == self.tier_index), None)
+
+    @property
+    def label_index(self) -> int | None:
+        """The label that typing goes into: the interval in which the selection starts, or the point at the cursor."""
+        if not self.lane or self.result:
+            return None
+        return (
+            self.tier.boundary_at(self.selection[0]) if self.tier.is_points else self.tier.index_at(self.selection[0])
+        )
+
+    @property
+    def label(self) -> Label | None:
+        return None if (index := self.label_index) is None else self.tier.labels[index]
+
+    def preview(self, annotation: Annotation | None) -> None:
+        """Show an edit that is still being made."""
+        self._preview = annotation
+        self.lanes = [replace(a, tier=self.annotation.tiers[a.index]) if a.index is not None else a for a in self.lanes]
+        self.moved.emit()
+
+    def edit(self, annotation: Annotation, description: str, run: Hashable = None) -> None:
+        assert self.document
+        self.document.edit(annotation, description, run)
+        self.refresh()
+
+    def edit_tier(self, tier: Tier, description: str, run: Hashable = None) -> None:
+        self.edit(self.annotation.with_tier(self.tier_index, tier), description, run)
+
+    def refresh(self) -> None:
+        """After the document has changed."""
+        self._preview = None
+        self._arrange()
+        self.edited.emit()
+        self.selected.emit()
+
+    def _arrange(self) -> None:
+        annotation, corpus, preferences = self.annotation, self._understood, self.preferences.values
+        own = [Lane(tier.name, tier, index) for index, tier in enumerate(annotation.tiers)]
+        if corpus:
+
+            @lru_cache(maxsize=1024)
+            def converted(text: str) -> str:
+                phone = corpus.phone(text)
+                return (phone and built_in(preferences.notation).spell(phone)) or text
+
+            own = [replace(lane, inventory=inventory(corpus, annotation, lane.tier)) for lane in own]
+            if preferences.notation != "written":
+                own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
+        self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)
+        if not self.lane:
+            shown = [lane.index for lane in self.lanes if lane.index is not None]
+            self.tier_index = min(shown, key=lambda index: abs(index - self.tier_index), default=0)
+        self.moved.emit()
+
+    # Time
+
+    @property
+    def limits(self) -> Span:
+        return self.annotation.start, self.annotation.end
+
+    def show(self, start: float, end: float, remember: bool = False) -> None:
+        low, high = self.limits
+        width = min(max(end - start, _NARROWEST), high - low)
+        start = min(max((start + end - width) / 2, low), high - width)
+        self._earlier_view = self.view if remember else self._earlier_view
+        self.view = (start, start + width)
+        self.moved.emit()
+
+    def zoom(self, factor: float, about: float | None = None) -> None:
+        """Scale the view's width, about a time that keeps its place; by default the selection, if it is in view."""
+        start, end = self.view
+        if about is None:
+            about = sum(self.selection) / 2 if start < sum(self.selection) / 2 < end else (start + end) / 2
+        factor = max(factor, _NARROWEST / (end - start))
+        self.show(about - (about - start) * factor, about + (end - about) * factor, remember=True)
+
+    def zoom_back(self) -> None:
+        self.show(*self._earlier_view, remember=True)
+
+    def scroll(self, share: float) -> None:
+        start, end = self.view
+        self.show(start + share * (end - start), end + share * (end - start))
+
+    def select(self, start: float, end: float, tier_index: int | None = None) -> None:
+        low, high = self.limits
+        self.selection = min(max(min(start, end), low), high), max(min(max(start, end), high), low)
+        if tier_index is not None:
+            self.tier_index, self.result = tier_index, None
+        self.selected.emit()
+
+    def reveal(self, widest: float | None = None) -> None:
+        """Scroll to the selection if it is out of sight. With `widest`, zoom so that it is easy to see."""
+        (start, end), (left, right) = self.selection, self.view
+        width = max(min(right - left, widest), 1.3 * (end - start), 0.4) if widest else right - left
+        if start < left or end > right or width != right - left:
+            middle = (start + min(end, start + 0.8 * width)) / 2
+            self.show(middle - width / 2, middle + width / 2)

@@ -1,0 +1,126 @@
+"""Commands on whole tiers."""
+
+from dataclasses import replace
+from functools import partial
+
+from workbench.annotation import edits
+from workbench.annotation.edits import EditError
+from workbench.annotation.tiling import fitted
+from workbench.gui.commands import Command
+from workbench.gui.dialogs import Form
+from workbench.gui.editor.editor import Editor
+from workbench.gui.editor.state import EditorState
+from workbench.phonetics.phone_sets import BUILT_IN, built_in, guess_phone_set
+
+NOTATIONS = {"ipa": "IPA", "sampa": "X-SAMPA", "arpabet": "ARPABET"}
+
+
+def _add(editor: Editor, is_points: bool) -> None:
+    state, form = editor.state, Form(editor, "Add a point tier" if is_points else "Add an interval tier")
+    name, place = form.text("Name"), min(state.tier_index + 1, len(state.annotation.tiers))
+
+    def add() -> None:
+        state.edit(
+            state.annotation.spliced(place, 0, [edits.blank_tier(state.annotation, name.text(), is_points)]),
+            "adding a tier",
+        )
+        _reveal(state, place)
+
+    form.ask(add)
+
+
+def _reveal(state: EditorState, index: int) -> None:
+    name = state.annotation.tiers[index].name
+    state.preferences.set(hidden_tiers=[each for each in state.preferences.values.hidden_tiers if each != name])
+    state.select(*state.selection, index)
+
+
+def _rename(editor: Editor) -> None:
+    state, form = editor.state, Form(editor, "Rename the tier")
+    name = form.text("Name", state.tier.name)
+    name.selectAll()
+    form.ask(lambda: state.edit_tier(replace(state.tier, name=name.text()), "renaming a tier"))
+
+
+def _duplicate(state: EditorState) -> None:
+    copy = replace(state.tier, name=f"{state.tier.name} copy")
+    state.edit(state.annotation.spliced(state.tier_index + 1, 0, [copy]), "duplicating a tier")
+    _reveal(state, state.tier_index + 1)
+
+
+def _delete(state: EditorState) -> None:
+    if len(state.annotation.tiers) == 1:
+        raise EditError("A TextGrid needs at least one tier.")
+    state.edit(state.annotation.spliced(state.tier_index, 1, []), "deleting a tier")
+
+
+def _move(state: EditorState, by: int) -> None:
+    if (place := state.tier_index + by) in range(len(state.annotation.tiers)):
+        state.edit(edits.move_tier(state.annotation, state.tier_index, place), "moving a tier")
+        state.select(*state.selection, place)
+
+
+def _hide(state: EditorState) -> None:
+    if lane := state.result or state.lane:
+        state.result = None
+        state.preferences.set(hidden_tiers=[*state.preferences.values.hidden_tiers, lane.title])
+
+
+def _convert(editor: Editor) -> None:
+    state = editor.state
+    form = Form(
+        editor, "Convert phones", "The converted labels go on a new tier. Any with no counterpart stay as they are."
+    )
+    source = form.choice("From", BUILT_IN, guess_phone_set([label.text for label in state.tier.labelled]))
+    target = form.choice("To", list(NOTATIONS), "ipa")
+
+    def converted(text: str) -> str:
+        phone = built_in(source.currentText()).phone(text)
+        spelt = built_in(target.currentText()).spell(phone) if phone else None
+        return text if spelt is None else spelt
+
+    def convert() -> None:
+        labels = tuple(label._replace(text=converted(label.text)) for label in state.tier.labels)
+        tier = replace(state.tier, name=f"{state.tier.name} ({target.currentText()})", labels=labels)
+        state.edit(state.annotation.spliced(state.tier_index + 1, 0, [tier]), "converting phones")
+
+    form.ask(convert)
+
+
+def _accept_result(state: EditorState) -> None:
+    """As one edit. The labels stay marked as a model's until a person edits or checks them."""
+    assert state.result
+    annotation = edits.with_results(state.annotation, [state.result.accepted()])
+    state.edit(fitted(annotation, state.audio.duration)[0], "accepting a result")
+
+
+def tier_commands(editor: Editor) -> list[Command]:
+    state, preferences = editor.state, editor.state.preferences
+    anywhere = partial(Command, enabled=lambda: state.document)
+    own = partial(Command, enabled=lambda: state.lane and not state.result)
+    return [
+        anywhere("add_interval_tier", "Tier", "Add an interval tier…", partial(_add, editor, False)),
+        anywhere("add_point_tier", "Tier", "Add a point tier…", partial(_add, editor, True)),
+        own("rename_tier", "Tier", "Rename…", partial(_rename, editor), starts_group=True),
+        own("duplicate_tier", "Tier", "Duplicate", partial(_duplicate, state)),
+        own("convert_tier", "Tier", "Convert phones…", partial(_convert, editor)),
+        own("tier_up", "Tier", "Move up", partial(_move, state, -1), "Alt+Shift+Up"),
+        own("tier_down", "Tier", "Move down", partial(_move, state, 1), "Alt+Shift+Down"),
+        own("delete_tier", "Tier", "Delete", partial(_delete, state)),
+        anywhere("hide_tier", "Tier", "Hide", partial(_hide, state), starts_group=True),
+        Command(
+            "show_tiers",
+            "Tier",
+            "Show hidden tiers",
+            lambda: preferences.set(hidden_tiers=[]),
+            enabled=lambda: preferences.values.hidden_tiers,
+        ),
+        Command(
+            "accept_result",
+            "Tier",
+            "Accept this result as a tier",
+            partial(_accept_result, state),
+            enabled=lambda: state.result,
+            starts_group=True,
+        ),
+    ]

@@ -1,0 +1,228 @@
+"""Opening corpora, saving, recovering and exporting."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from workbench.annotation import edits
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.document import ChangedElsewhere, Document
+from workbench.corpus.journal import abandoned_work
+from workbench.corpus.workspace import Workspace
+from workbench.errors import FileError, WorkbenchError, blaming
+from workbench.formats.labels import write_annotation
+from workbench.gui import dialogs
+from workbench.gui.commands import Command
+from workbench.gui.context import Context
+from workbench.gui.editor.picture import export_figure
+from workbench.storage import RESOURCES, user_folder
+
+_LABEL_FILES = "Praat TextGrid (*.TextGrid);;ELAN (*.eaf);;HTK (*.lab);;HTK master (*.mlf);;"
+_LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
+
+
+def demo_corpus() -> Path:
+    """The user's own copy, made on first use."""
+    folder = user_folder() / "demo"
+    if not folder.exists():
+        with blaming(folder):
+            shutil.copytree(
+                RESOURCES / "demo", folder.with_suffix(".part"), copy_function=shutil.copyfile, dirs_exist_ok=True
+            )
+            folder.with_suffix(".part").rename(folder)
+    return folder
+
+
+class Files(QObject):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._context, self._window, self._state = context, context.window, context.state
+
+    def open(self, path: Path | None) -> bool:
+        """A folder, a recording, or a label file beside one."""
+        if not path:
+            return False
+        try:
+            corpus = Corpus(path)
+            if not corpus.path.is_dir():
+                corpus.audio(corpus.recordings[0])
+        except WorkbenchError as error:
+            self._context.complain(error)
+            return False
+        if not self.settle_edits():
+            return False
+        recent = [str(corpus.path), *self._context.preferences.values.recent]
+        self._context.preferences.set(recent=list(dict.fromkeys(recent))[:10])
+        self._context.use(Workspace(corpus))
+        return True
+
+    def settle_edits(self) -> bool:
+        """Before the workspace closes: whether its unsaved edits have been saved or knowingly given up."""
+        if not (modified := self._context.workspace.modified if self._context.workspace else []):
+            return True
+        what = modified[0].recording.name if len(modified) == 1 else f"{len(modified)} recordings"
+        names = "\n".join(document.recording.name for document in modified) if len(modified) > 1 else ""
+        answer = dialogs.ask(self._window, f"Save the edits to {what}?", ("Save", "Discard", "Cancel"), names)
+        return answer == "Discard" or (answer == "Save" and self.save_all())
+
+    def save_all(self) -> bool:
+        assert self._context.workspace
+        return all(self.save(document) for document in self._context.workspace.modified)
+
+    def save(self, document: Document, overwrite: bool = False) -> bool:
+        try:
+            self._context.say(f"Saved {document.save(overwrite)}")
+        except ChangedElsewhere as error:
+            text = f"{error}.\n\nSaving yours keeps that version beside it. After loading it, undo brings yours back."
+            answer = dialogs.ask(self._window, text, ("Save mine", "Load that version", "Cancel"))
+            if answer == "Load that version":
+                document.reload()
+            return answer == "Save mine" and self.save(document, overwrite=True)
+        except FileError as error:
+            text = f"Not saved. {error}.\n\nThe old file is intact, and your edits are still here."
+            if dialogs.ask(self._window, text, ("Save a copy elsewhere…", "Close")) != "Close":
+                self._export_labels(document)
+            return False
+        finally:
+            self._state.refresh()
+        return True
+
+    def notice_changes(self) -> None:
+        """On coming back from another program, which may have edited the same labels."""
+        document = self._state.document
+        if document and document.is_changed_elsewhere:
+            if document.is_modified:
+                document.notices = ["Another program has changed these labels. Saving will ask which version to keep."]
+            else:
+                document.reload()
+                self._context.say("Loaded the changes that another program made.")
+            self._state.refresh()
+
+    def offer_recovery(self) -> bool:
+        """Whether unsaved work was brought back. That on other corpora is offered at the next start."""
+        if not (found := [work for work in abandoned_work() if work.audio.exists()]):
+            return False
+        found = [work for work in found if work.corpus == found[-1].corpus]
+        names = ", ".join(dict.fromkeys(work.audio.name for work in found[:5])) + "…" * (len(found) > 5)
+        text = f"The workbench stopped before these edits were saved: {names}\n(in {found[0].corpus})"
+        answer = dialogs.ask(self._window, text, ("Restore", "Discard", "Decide later"))
+        if answer == "Discard":
+            for work in found:
+                work.discard()
+        if answer != "Restore" or not self.open(found[0].corpus) or not self._context.workspace:
+            return False
+        for work in found:
+            try:
+                self._context.open_recording(self._context.workspace.recover(work).recording)
+            except WorkbenchError as error:
+                self._context.complain(error)
+        self._state.refresh()
+        return True
+
+    def _toggle_checked(self) -> None:
+        assert self._state.document
+        annotation = self._state.annotation
+        self._state.edit(edits.mark_checked(annotation, not annotation.checked), "marking as checked")
+        self.save(self._state.document)
+
+    def _export_labels(self, document: Document) -> None:
+        if path := dialogs.choose_target(self._window, "Export labels", document.recording.audio.stem, _LABEL_FILES):
+            try:
+                self._context.say(
+                    "Wrote " + ", ".join(each.name for each in write_annotation(document.annotation, path))
+                )
+            except WorkbenchError as error:
+                self._context.complain(error)
+
+    def _export_figure(self) -> None:
+        form = dialogs.Form(self._window, "Export the view as a figure", ok="Export…")
+        width, height = (
+            form.number("Width (mm)", 170, 80, 600),
+            form.number("Waveform and spectrogram (mm)", 65, 20, 300),
+        )
+
+        def export() -> None:
+            if path := dialogs.choose_target(
+                form, "Figure", self._state.audio.path.stem, "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
+            ):
+                export_figure(self._state, path, self._context.editor.font(), width.value(), height.value())
+                self._context.say(f"Wrote {path}")
+
+        form.ask(export)
+
+    def _export_selection(self) -> None:
+        from workbench.commands.search import export_excerpt
+
+        audio, annotation, (start, end) = self._state.audio, self._state.annotation, self._state.selection
+        if path := dialogs.choose_target(
+            self._window, "Export the selection", f"{audio.path.stem}-{start * 1000:.0f}", "WAV (*.wav)"
+        ):
+            self._context.tasks.run(
+                "Exporting",
+                lambda _: export_excerpt(audio, annotation, start, end, path),
+                lambda _: self._context.say(f"Wrote {path}"),
+            )
+
+    def commands(self) -> list[Command]:
+        state, context, window = self._state, self._context, self._window
+        with_document = partial(Command, enabled=lambda: state.document)
+        return [
+            Command(
+                "open_folder",
+                "File",
+                "Open a folder…",
+                lambda: self.open(dialogs.choose_folder(window, "Open a corpus")),
+                "Ctrl+Shift+O",
+                "open",
+            ),
+            Command(
+                "open_file",
+                "File",
+                "Open a recording…",
+                lambda: self.open(dialogs.choose_file(window, "Open a recording")),
+            ),
+            Command("open_demo", "File", "Open the demo corpus", lambda: self.open(demo_corpus())),
+            with_document(
+                "save",
+                "File",
+                "Save",
+                lambda: state.document and self.save(state.document),
+                "Ctrl+S",
+                "save",
+                starts_group=True,
+            ),
+            Command(
+                "save_all",
+                "File",
+                "Save all",
+                self.save_all,
+                "Ctrl+Shift+S",
+                enabled=lambda: context.workspace and context.workspace.modified,
+            ),
+            with_document(
+                "checked",
+                "File",
+                "Mark as checked, and save",
+                self._toggle_checked,
+                "Ctrl+K",
+                "check",
+                checked=lambda: state.annotation.checked,
+            ),
+            with_document(
+                "export_labels",
+                "File",
+                "Export labels…",
+                lambda: self._export_labels(state.document) if state.document else None,
+                starts_group=True,
+            ),
+            with_document("export_figure", "File", "Export the view as a figure…", self._export_figure),
+            Command(
+                "export_selection",
+                "File",
+                "Export the selection with its labels…",
+                self._export_selection,
+                enabled=lambda: state.document and state.selection[1] > state.selection[0],
+            ),
+        ]

@@ -1,0 +1,244 @@
+"""The one window: it lays out the parts and connects them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar, QWidget
+
+from workbench.annotation.edits import EditError
+from workbench.errors import WorkbenchError
+from workbench.gui import dialogs, theme
+from workbench.gui.commands import Command, Commands
+from workbench.gui.context import Context
+from workbench.gui.editor.label_commands import label_commands
+from workbench.gui.editor.tier_commands import tier_commands
+from workbench.gui.editor.view_commands import view_commands
+from workbench.gui.files import Files, demo_corpus
+from workbench.gui.panels.command_list import CommandList
+from workbench.gui.panels.corpus_list import CorpusList
+from workbench.gui.panels.corpus_settings import edit_corpus_settings
+from workbench.gui.panels.search_panel import SearchPanel
+from workbench.gui.recognition import Recognition
+from workbench.gui.side_panel import SidePanel
+from workbench.gui.tasks import Task
+from workbench.gui.vowel_studies import VowelStudies
+from workbench.gui.widgets import button, configured, empty_state, menu_text
+from workbench.playback.devices import DeviceError
+from workbench.progress import Cancelled
+
+_MENUS = ("File", "Edit", "View", "Play", "Select", "Boundary", "Tier", "Corpus", "Recognise", "Vowels", "Help")
+_TOOLS = (
+    "open_folder save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
+    "show_pitch show_formants show_intensity analysis_settings | find measure"
+)
+_CONTEXT_MENU = (
+    "play add_boundary remove_boundary | accept_result explain | rename_tier duplicate_tier hide_tier delete_tier"
+)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        configured(self, acceptDrops=True)
+        self.context = context = Context(self)
+        self.editor, self.preferences = context.editor, context.preferences
+        theme.apply(self.preferences.values.theme)
+        self.files, self.corpus_list, self.side = Files(context), CorpusList(context), SidePanel()
+        self.recognition, self.vowel_studies = Recognition(context, self.side), VowelStudies(context, self.side)
+        self.search = SearchPanel(context)
+        self.side.add("Search", self.search)
+        self._lay_out()
+        self.commands = Commands(self, self.editor, self.preferences, _MENUS)
+        self._recent = self.commands.menu("File/Open recent")
+        for own in (
+            self.files.commands(),
+            label_commands(self.editor),
+            view_commands(self.editor),
+            tier_commands(self.editor),
+        ):
+            self.commands.add(own)
+        for own in (self._own_commands(), self.recognition.commands(), self.vowel_studies.commands()):
+            self.commands.add(own)
+        self._add_toolbar()
+        self._connect()
+        self._restyle()
+        self.resize(1360, 740)
+        self.restoreGeometry(QByteArray.fromBase64(self.preferences.values.geometry.encode()))
+        self.restoreState(QByteArray.fromBase64(self.preferences.values.layout.encode()))
+
+    def start(self, path: Path | None) -> None:
+        """Offer any unsaved work back; else open `path`, or what was open last time, or the demo."""
+        if self.preferences.problem:
+            self.context.say(f"Using the default preferences. {self.preferences.problem}")
+        last = next((Path(each) for each in self.preferences.values.recent[:1] if Path(each).exists()), None)
+        if not self.files.offer_recovery():
+            self.files.open(path or last or demo_corpus())
+
+    def _lay_out(self) -> None:
+        opener = button("Open a folder…", lambda: self.commands.run("open_folder"), "primary")
+        demo = button("Open the demo corpus", lambda: self.commands.run("open_demo"))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            empty_state("No recording is open", "Open a folder of recordings, or drop one here.", opener, demo)
+        )
+        self._pages.addWidget(self.editor)
+        self.setCentralWidget(self._pages)
+        areas = Qt.DockWidgetArea
+        self._docks = [
+            self._dock("Corpus", self.corpus_list, areas.LeftDockWidgetArea),
+            self._dock("Panels", self.side, areas.RightDockWidgetArea),
+        ]
+        self.resizeDocks(self._docks, [165, 380], Qt.Orientation.Horizontal)
+        self.statusBar().addPermanentWidget(self.context.tasks)
+        self.statusBar().setSizeGripEnabled(False)
+
+    def _dock(self, name: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = configured(QDockWidget(name, self), objectName=name)
+        dock.setTitleBarWidget(QWidget())
+        dock.setWidget(content)
+        self.addDockWidget(area, dock)
+        return dock
+
+    def _add_toolbar(self) -> None:
+        bar = configured(QToolBar("Tools"), objectName="Tools", movable=False, iconSize=QSize(20, 20))
+        bar.toggleViewAction().setVisible(False)
+        self.addToolBar(bar)
+        self._fill(bar, _TOOLS)
+        spacer = QWidget()
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(spacer)
+        bar.addWidget(button("Options…", partial(self.commands.run, "evaluate_options"), "quiet"))
+        self.train_button = button("Train and evaluate", partial(self.commands.run, "evaluate"), "primary")
+        self.commands.actions["evaluate"].enabledChanged.connect(self.train_button.setEnabled)
+        bar.addWidget(self.train_button)
+
+    def _fill(self, widget: QToolBar | QMenu, names: str) -> None:
+        for name in names.split():
+            widget.addSeparator() if name == "|" else widget.addAction(self.commands.actions[name])
+
+    def _own_commands(self) -> list[Command]:
+        context = self.context
+
+        def find() -> None:
+            self.side.reveal("Search")
+            self.search.pattern.setFocus()
+            self.search.pattern.selectAll()
+
+        def dock_toggle(name: str, text: str, dock: QDockWidget, keys: str) -> Command:
+            return Command(
+                name, "View", text, lambda: dock.setVisible(dock.isHidden()), keys, checked=lambda: not dock.isHidden()
+            )
+
+        opened = partial(Command, enabled=lambda: context.workspace)
+        return [
+            Command("quit", "File", "Quit", self.close, "Ctrl+Q", starts_group=True),
+            Command("find", "Edit", "Find and replace…", find, "Ctrl+F", "search", starts_group=True),
+            Command("find_next", "Edit", "Next hit", partial(self.search.table.step, 1), "Ctrl+G"),
+            Command("find_previous", "Edit", "Previous hit", partial(self.search.table.step, -1), "Ctrl+Shift+G"),
+            dock_toggle("show_corpus", "Corpus list", self._docks[0], "F9"),
+            dock_toggle("show_panels", "Side panels", self._docks[1], "F10"),
+            opened("next_recording", "Corpus", "Next recording", partial(self.corpus_list.step, 1), "Ctrl+PgDown"),
+            opened(
+                "previous_recording", "Corpus", "Previous recording", partial(self.corpus_list.step, -1), "Ctrl+PgUp"
+            ),
+            opened("rescan", "Corpus", "Look for new recordings", self.corpus_list.scan, "F5"),
+            Command(
+                "corpus_settings",
+                "Corpus",
+                "Corpus settings…",
+                partial(edit_corpus_settings, context),
+                enabled=lambda: context.is_ready,
+            ),
+            Command(
+                "command_list",
+                "Help",
+                "Commands and keys…",
+                lambda: CommandList(self, self.commands).open(),
+                "Ctrl+Shift+P",
+            ),
+        ]
+
+    def _connect(self) -> None:
+        context = self.context
+        for signal in (context.state.selected, context.corpus_opened, context.documents_changed, context.tasks.changed):
+            signal.connect(self._refresh)
+        context.corpus_opened.connect(self.side.clear_all)
+        context.tasks.ended.connect(self._task_ended)
+        self.preferences.changed.connect(self._restyle)
+        self.commands.failed.connect(self._failed)
+        self.editor.failed.connect(self._failed)
+        self.editor.field.is_command = self.commands.claims
+        self.editor.view.menu_requested.connect(self._show_menu)
+        self.editor.view.activated.connect(partial(self.commands.run, "explain"))
+        self._recent.aboutToShow.connect(self._list_recent)
+
+    def _restyle(self) -> None:
+        theme.apply(self.preferences.values.theme)
+        self.setWindowIcon(theme.icon("waves", theme.current().accent))
+        self.commands.restyle()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document = self.context.state.document
+        self._pages.setCurrentIndex(bool(document))
+        name = f"{document.recording.name}{' •' * document.is_modified} — " if document else ""
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}Speech Workbench")
+        self.commands.refresh()
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in self.preferences.values.recent:
+            self._recent.addAction(menu_text(path), partial(self.files.open, Path(path)))
+
+    def _show_menu(self, position: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._fill(menu, _CONTEXT_MENU)
+        menu.popup(position)
+
+    def _failed(self, error: Exception) -> None:
+        """What would recur at every key press goes to the status bar, not into a box."""
+        self.context.say(str(error)) if isinstance(error, EditError | DeviceError) else self.context.complain(error)
+
+    def _task_ended(self, task: Task, error: Exception | None) -> None:
+        problems = list(map(str, task.progress.problems))
+        if isinstance(error, Cancelled):
+            self.context.say("Cancelled.") if not task.is_quiet and not self.context.tasks.is_running(
+                task.title
+            ) else None
+        elif error or problems:
+            left_out = f"{task.title}: {len(problems)} files had problems; the rest were processed.\n\n" + "\n".join(
+                problems[:5]
+            )
+            dialogs.ask(self, str(error) if error else left_out, details="\n".join(problems))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.files.notice_changes()
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Several files open their folder, unless they are one recording and its labels."""
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.files.open(paths[0] if len({path.with_suffix("") for path in paths}) == 1 else paths[0].parent)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.settle_edits():
+            event.ignore()
+            return
+        geometry, layout = (
+            bytes(saved.toBase64().data()).decode() for saved in (self.saveGeometry(), self.saveState())
+        )
+        self.preferences.set(geometry=geometry, layout=layout)
+        try:
+            self.preferences.save()
+        except WorkbenchError as error:
+            self.context.complain(error)
+        self.context.use(None)
+        self.context.tasks.shut_down()
+        self.editor.shut_down()

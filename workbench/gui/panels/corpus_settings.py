@@ -1,0 +1,95 @@
+"""The form that writes a corpus's workbench.toml."""
+
+from PySide6.QtWidgets import QPlainTextEdit
+
+from workbench.corpus.settings import Settings
+from workbench.errors import UsageError
+from workbench.gui.context import Context
+from workbench.gui.dialogs import Form
+from workbench.phonetics.phone_sets import BUILT_IN
+
+_GUESS = "(guess)"
+_SPEAKERS = {"folder": "its folder", "pattern": "a pattern in its name", "table": "a table", "tier": "its tiers' names"}
+
+
+def _pairs_text(pairs: dict[str, str] | dict[str, int], between: str = ", ") -> str:
+    return between.join(f"{key} → {value}" for key, value in pairs.items())
+
+
+def _pairs(text: str, between: str = ",") -> dict[str, str]:
+    """From "a → b", "a > b" or "a b". With nothing on the right, a label maps to a blank."""
+    pairs = {}
+    for entry in filter(str.strip, text.split(between)):
+        arrow = next((a for a in ("→", " -> ", " > ", " = ") if a in entry), None)
+        if not arrow and len(entry.split()) != 2:
+            raise UsageError(f"“{entry.strip()}” should be two labels with a space or → between them.")
+        key, value = entry.split(arrow, 1)
+        pairs[key.strip()] = value.strip()
+    return {key: value for key, value in pairs.items() if value != "?"}
+
+
+def edit_corpus_settings(context: Context) -> Form:
+    assert context.workspace
+    workspace, corpus = context.workspace, context.workspace.corpus
+    old = corpus.settings
+    form = Form(
+        context.window, "Corpus settings", f"Kept in {corpus.home / 'workbench.toml'}, which every command reads."
+    )
+    form.setMinimumWidth(540)
+    tiers = [tier.name.rpartition(" - ")[2] for each in corpus.sampled_annotations for tier in each.tiers]
+    names = [_GUESS, *dict.fromkeys(tiers)]
+    guessed = {
+        "phone_tier": form.choice("Phone tier", names, old.phone_tier or _GUESS, editable=True),
+        "word_tier": form.choice("Word tier", names, old.word_tier or _GUESS, editable=True),
+        "phone_set": form.choice("Phone set (or a file)", [_GUESS, *BUILT_IN], old.phone_set or _GUESS, editable=True),
+    }
+    label_map = QPlainTextEdit(
+        _pairs_text(old.label_map, "\n"), placeholderText="One a line: your label → the phone set's"
+    )
+    label_map.setFixedHeight(76)
+    label_map.setTabChangesFocus(True)
+    form.fields.addRow("Label map", label_map)
+    made_by = form.choice("Labels were made by a", ["person", "model"], old.labelled_by)
+    texts = {"tier_scheme": form.path("Tier scheme", old.tier_scheme, "huckvale, or a table")}
+    vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
+    merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
+    channel = form.number("Channel (0: mean of all)", old.channel, 0, 64)
+    speaker_by = form.choice("Who speaks is told by", list(_SPEAKERS.values()), _SPEAKERS[old.speaker_by])
+    texts["speaker_pattern"] = form.text("Pattern", old.speaker_pattern, r"such as ^([a-z]+)\d")
+    texts["speaker_table"] = form.path("Table", old.speaker_table, "with columns file and speaker")
+    channels = form.text("Speakers' channels", _pairs_text(old.speaker_channels), "A → 1, B → 2")
+    texts["speaker_metadata"] = form.path("Speakers' metadata", old.speaker_metadata, "speakers.csv")
+
+    def read() -> Settings:
+        values = {name: box.currentText().replace(_GUESS, "") for name, box in guessed.items()}
+        values |= {name: field.text().strip().removeprefix(f"{corpus.home}/") for name, field in texts.items()}
+        return Settings.model_validate(
+            old.model_dump()
+            | values
+            | {"tier_scheme": values["tier_scheme"] or "huckvale", "labelled_by": made_by.currentText()}
+            | {"label_map": _pairs(label_map.toPlainText(), "\n"), "merge_vowels": _pairs(merges.text())}
+            | {"vowels": vowels.text().replace(",", " ").split(), "channel": channel.value()}
+            | {"speaker_by": list(_SPEAKERS)[speaker_by.currentIndex()], "speaker_channels": _pairs(channels.text())}
+        )
+
+    def list_unknown() -> None:
+        trial = corpus.with_changes(read())
+        trial.sampled_annotations = corpus.sampled_annotations
+        unknown = sorted(text for text in trial.sampled_phone_labels if not trial.phone(text))
+        label_map.setPlainText(_pairs_text(trial.settings.label_map | dict.fromkeys(unknown, "?"), "\n"))
+        found = f"{len(trial.sampled_phone_labels)} labels, read as {trial.phone_set_name}"
+        raise UsageError(f"{found}; {len(unknown)} unknown{': give each a meaning in place of ?' if unknown else ''}.")
+
+    def apply() -> None:
+        changed = corpus.with_changes(read())
+        changed.sampled_annotations = corpus.sampled_annotations
+        _ = changed.phone_set, changed.tier_scheme, changed.speaker_metadata, changed.speaker(changed.recordings[0])
+        changed.save_settings()
+        workspace.use(changed)
+        context.corpus_opened.emit()
+        if context.state.document:
+            context.state.use_channel(changed.audio(context.state.document.recording).channel)
+
+    form.add_button("List unknown labels", list_unknown)
+    form.ask(apply)
+    return form

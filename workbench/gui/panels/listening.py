@@ -1,0 +1,125 @@
+"""Phillips's listening task. Nothing on screen gives away the word, the speaker or the transcription."""
+
+import string
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QGridLayout, QProgressBar
+
+from workbench.corpus.corpus import Corpus
+from workbench.errors import FileError, WorkbenchError
+from workbench.gui.context import Context
+from workbench.gui.dialogs import Form
+from workbench.gui.widgets import STRETCH, button, column, configured, label, row
+from workbench.playback.player import Playing
+from workbench.progress import Progress
+from workbench.vowels.listeners import NOT_SURE, ListeningSession, context_span
+from workbench.vowels.tokens import vowel_tokens
+
+_KEYS = "qwertyuiopasdfghjkl;zxcvbnm,./1234567890" + string.ascii_uppercase
+_PAUSE = 0.5  # seconds between the vowel in its context and the vowel alone
+
+
+def set_up_listening(context: Context) -> Form:
+    advice = (
+        "You hear each vowel between its neighbours, then alone, and name it with one key. Answers are saved at once."
+    )
+    form = Form(context.window, "Label vowels by ear", advice, "Start")
+    name = form.text("Listener", context.preferences.values.listener)
+    share, shares = form.number("Share", 1, 1, 99), form.number("of", 1, 1, 99)
+    seed = form.number("Shuffle (the same for all who share)", 1, 0, 1e6)
+
+    def start() -> None:
+        if not name.text().strip() or share.value() > shares.value():
+            raise WorkbenchError("Give the listener's name, and a share no higher than the number of shares.")
+        corpus, choices = context.snapshot(), (name.text(), int(seed.value()), int(share.value()), int(shares.value()))
+        context.preferences.set(listener=name.text())
+        context.tasks.run(
+            "Finding vowels", partial(_prepare, corpus, choices), lambda found: ListeningDialog(context, *found).show()
+        )
+
+    form.ask(start)
+    return form
+
+
+def _prepare(
+    corpus: Corpus, choices: tuple[str, int, int, int], progress: Progress
+) -> tuple[ListeningSession, dict[str, str]]:
+    if not (tokens := vowel_tokens(corpus, corpus.utterances(progress))):
+        raise FileError(corpus.path, "no labelled vowels were found")
+    sounds = {
+        token.category: token.segment.ipa for token in sorted(tokens, key=lambda t: t.segment.symbol == t.category)
+    }
+    return ListeningSession(corpus, tokens, *choices), dict(sorted(sounds.items()))
+
+
+class ListeningDialog(QDialog):
+    """The main window is hidden for as long as this is open."""
+
+    def __init__(self, context: Context, session: ListeningSession, categories: dict[str, str]) -> None:
+        super().__init__(context.window)
+        configured(self, windowTitle="Which vowel?", modal=True, minimumWidth=760)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._context, self.session = context, session
+        self._answers = dict(zip(_KEYS, categories, strict=False)) | {"?": NOT_SURE}
+        self.status, self._bar = (
+            label(role="title"),
+            QProgressBar(maximum=max(1, len(session.tokens)), textVisible=False),
+        )
+        grid = QGridLayout()
+        for number, (name, sound) in enumerate(categories.items()):
+            key = button(f"{name}  [{sound}]\n{_KEYS[number : number + 1]}", partial(self._answer, name))
+            key.setMinimumHeight(52)
+            grid.addWidget(key, *divmod(number, 10))
+        controls = row(
+            button("Play again (Space)", self._play, "primary"),
+            button("Not sure (?)", partial(self._answer, NOT_SURE)),
+            button("Back (Backspace)", self._back),
+            STRETCH,
+            button("Stop for now (Esc)", self.accept),
+        )
+        self.setLayout(column(self.status, self._bar, grid, controls, margin=20, spacing=14))
+        self.setFocus()
+        context.window.hide()
+        self.finished.connect(context.editor.stop)
+        self.finished.connect(context.window.show)
+        self._play()
+
+    def _play(self) -> None:
+        token, session = self.session.current, self.session
+        self._bar.setValue(session.position)
+        self.status.setText(
+            f"Vowel {session.position + 1:,} of {len(session.tokens):,}" if token else "That was the last one."
+        )
+        if token:
+            self._context.editor.player.play(
+                Playing(token.utterance.audio, [context_span(token), token.span], gap=_PAUSE)
+            )
+
+    def _answer(self, name: str) -> None:
+        if self.session.current:
+            try:
+                self.session.answer(name)
+            except WorkbenchError as error:
+                self._context.complain(error)
+            self._play()
+
+    def _back(self) -> None:
+        self.session.back()
+        self._play()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():  # a held key must not answer for vowels that nobody heard
+            return
+        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Tab):
+            self._play()
+        elif event.key() == Qt.Key.Key_Backspace:
+            self._back()
+        elif name := self._answers.get(event.text()) or self._answers.get(event.text().lower()):
+            self._answer(name)
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return False

@@ -1,0 +1,125 @@
+"""An evaluation's scores and confusions. A cell lists its tokens, and a token opens and plays."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QSplitter
+
+from workbench.annotation.overlaps import overlaps
+from workbench.commands.evaluate import write_evaluation
+from workbench.corpus.utterances import Utterance
+from workbench.evaluation import summary
+from workbench.evaluation.experiment import Evaluation
+from workbench.evaluation.scores import Confusion
+from workbench.evaluation.tier_experiment import TierOutcome
+from workbench.evaluation.vowel_experiment import VowelOutcome
+from workbench.gui import dialogs
+from workbench.gui.context import Context, Place
+from workbench.gui.panels.confusion_view import ConfusionView
+from workbench.gui.panels.tables_dialog import show_tables, table_widgets
+from workbench.gui.result_lanes import EvaluationLanes
+from workbench.gui.widgets import ItemTable, boxed, button, choice, column, configured, label, row
+
+Token = tuple[Place, str]  # with its word
+
+
+class ResultsPanel(QScrollArea):
+    def __init__(self, context: Context, evaluation: Evaluation) -> None:
+        super().__init__()
+        configured(self, widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._context, self.evaluation, self._lanes = context, evaluation, EvaluationLanes(evaluation)
+        self._views: dict[str, tuple[Confusion, Callable[[str, str], list[Token]], TierOutcome | None]] = {}
+        for vowels in evaluation.vowels:
+            self._views[f"Vowels: {vowels.recipe}"] = vowels.score.confusion, partial(self._vowel_tokens, vowels), None
+        for outcome in evaluation.tiers:
+            for tier, score in outcome.scores.items():
+                lister = partial(self._tier_tokens, outcome, tier)
+                self._views[f"{tier.capitalize()}: {outcome.system.name}"] = score.frames, lister, outcome
+        self.which, self.matrix, self.tokens = choice(self._views, self._show_matrix), ConfusionView(), ItemTable()
+        self._hint = label(role="muted", wrap=True)
+        self.matrix.chosen.connect(self._list_tokens)
+        self.tokens.chosen.connect(lambda token: context.go_to(token[0]))
+        self.tokens.setMinimumHeight(80)
+        tables = [
+            widget for table in summary.headline_tables(evaluation) for widget in table_widgets(table, brief=True)
+        ]
+        for table in tables[1:2] if evaluation.tiers else ():
+            assert isinstance(table, ItemTable)
+            table.clicked.connect(lambda index: self._overlay(evaluation.tiers[index.row()]))
+            table.selectRow(0)
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.matrix)
+        split.addWidget(boxed(column(self._hint, self.tokens, spacing=3)))
+        split.setSizes([320, 110])
+        problems = f", {len(evaluation.problems)} problems" * bool(evaluation.problems)
+        about = label(f"Against {evaluation.source} speech{problems}", "warning" if problems else "muted", wrap=True)
+        top = row(about, button("Details…", self._details), button("Export…", self._export))
+        top.setStretch(0, 1)
+        layout = column(top, *tables, self.which, split, margin=8, spacing=4)
+        layout.setStretchFactor(split, 1)
+        self.setWidget(boxed(layout))
+        context.show_results("evaluation", self._lanes)
+        self._show_matrix()
+
+    def _overlay(self, outcome: TierOutcome) -> None:
+        self._lanes.shown = outcome
+        self._context.show_results("evaluation", self._lanes)
+
+    def _show_matrix(self) -> None:
+        if not self._views:
+            return
+        confusion, _, outcome = self._views[self.which.currentText()]
+        self.matrix.show_confusion(confusion)
+        self.tokens.show_items([], [])
+        self._hint.setText("Rows are the reference. Click a cell to list its tokens.")
+        if outcome:
+            self._overlay(outcome)
+
+    def _vowel_tokens(self, outcome: VowelOutcome, wanted: str, found: str) -> list[Token]:
+        tokens = [
+            t
+            for t, name in outcome.labels.items()
+            if name == wanted and t in outcome.decisions and outcome.decisions[t].best == found
+        ]
+        return [_token(token.utterance, *token.span) for token in tokens]
+
+    def _tier_tokens(self, outcome: TierOutcome, tier: str, wanted: str, found: str) -> list[Token]:
+        """The longest stretches first."""
+        tokens = []
+        for utterance, tiers in outcome.recognised.items():
+            if utterance in self.evaluation.split.scored and utterance in self.evaluation.examples and tier in tiers:
+                pairs = overlaps(
+                    self.evaluation.examples[utterance].tiers[tier], tiers[tier], 0, utterance.audio.duration
+                )
+                tokens += [_token(utterance, a.start, a.end) for a, b in pairs if (a.text, b) == (wanted, found)]
+        return sorted(tokens, key=lambda token: token[0].start - token[0].end)
+
+    def _list_tokens(self, wanted: str, found: str) -> None:
+        def cells(token: Token) -> list[str]:
+            place, word = token
+            return [word, f"{(place.end - place.start) * 1000:.0f}", f"{place.start:.2f}", place.recording.name]
+
+        tokens = self._views[self.which.currentText()][1](wanted, found)
+        self.tokens.show_items(["Word", "ms", "At", "Recording"], tokens, cells)
+        self._hint.setText(f"{wanted} recognised as {found}: {len(tokens):,}. Click one to hear it.")
+
+    def _details(self) -> None:
+        evaluation = self.evaluation
+        remarks = [*evaluation.notes, *map(str, evaluation.problems)]
+        show_tables(
+            self,
+            "Results in detail",
+            [*summary.headline_tables(evaluation), *summary.detail_tables(evaluation)],
+            remarks,
+        )
+
+    def _export(self) -> None:
+        if folder := dialogs.choose_folder(self, "A folder for the report and the recognised TextGrids"):
+            work = partial(write_evaluation, self.evaluation, folder)
+            self._context.tasks.run("Exporting", work, lambda _: self._context.say(f"Wrote {folder / 'report.html'}"))
+
+
+def _token(utterance: Utterance, start: float, end: float) -> Token:
+    word = utterance.words.text_at((start + end) / 2) if utterance.words else ""
+    return Place(utterance.recording, start, end, utterance.phones.name if utterance.phones else ""), word

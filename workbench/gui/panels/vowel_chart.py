@@ -1,0 +1,170 @@
+"""The F1-F2 chart of a measured corpus. A point opens and plays its token, whose formants can then be corrected."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
+
+from workbench.acoustics.sound import Array
+from workbench.formats.tables import write_table
+from workbench.gui import dialogs, plots, theme
+from workbench.gui.context import Context, Place
+from workbench.gui.panels.track_editor import TrackEditor
+from workbench.gui.widgets import STRETCH, button, choice, column, configured, row, tooltip
+from workbench.phonetics import ipa
+from workbench.vowels.survey import Measured, Survey
+from workbench.vowels.tracker import point
+
+_EVERYONE = "All speakers"
+_SYMBOLS = "o", "t", "s"
+_MOST_POINTS = 5000  # drawn; means and ellipses use them all
+
+
+def ellipse(points: Array, deviations: float = 1.5) -> Array:
+    """(2, n) points round the mean, at a Mahalanobis distance."""
+    variances, axes = np.linalg.eigh(np.cov(points, rowvar=False))
+    angles = np.linspace(0, 2 * np.pi, 60)
+    circle = deviations * np.array([np.cos(angles), np.sin(angles)])
+    return points.mean(axis=0)[:, None] + axes * np.sqrt(variances.clip(0)) @ circle
+
+
+class VowelChart(QWidget):
+    def __init__(self, context: Context, survey: Survey) -> None:
+        super().__init__()
+        self._context, self.survey = context, survey
+        speakers = sorted({vowel.token.utterance.speaker for vowel in survey.vowels})
+        self.speaker, self.scale = (
+            choice([_EVERYONE, *speakers], self._rescale),
+            choice(["Hz", "Lobanov", "Nearey"], self._rescale),
+        )
+        self._shown = {
+            name: configured(QCheckBox(name), checked=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+            for name in ("Tokens", "Ellipses", "Glides")
+        }
+        self.plot, self.editor = plots.plot("F2", "F1"), TrackEditor(context, survey)
+        self.plot.invertX()
+        self.plot.invertY()
+        self._doubtful = button("", self.next_doubtful)
+        self._places: dict[Measured, Array] = {}
+        self.editor.corrected.connect(self._draw)
+        for box in self._shown.values():
+            box.toggled.connect(self._draw)
+        context.preferences.changed.connect(lambda: plots.restyle(self.plot))
+        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        split.addWidget(self.plot)
+        split.addWidget(self.editor)
+        split.setSizes([330, 230])
+        top = row(self.speaker, self.scale, button("Export…", self._export))
+        self.setLayout(column(top, row(*self._shown.values(), STRETCH, self._doubtful), split, margin=8))
+        self._rescale()
+
+    def _rescale(self) -> None:
+        self._draw()
+        if self._places:  # a few stray tokens should not shrink the chart
+            low, high = np.percentile(list(self._places.values()), [0.3, 99.7], axis=0)
+            self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.06)
+
+    def _draw(self) -> None:
+        vowels, scale = self.survey.vowels, self.scale.currentText()
+        tracks = (
+            np.array([v.frequencies[:, :3] for v in vowels]) if scale == "Hz" else self.survey.normalised(scale.lower())
+        )
+        groups = defaultdict(list)
+        for vowel, track in zip(vowels, tracks[:, :, 1::-1], strict=True):
+            if self.speaker.currentText() in (_EVERYONE, vowel.token.utterance.speaker) and np.isfinite(track).all():
+                groups[vowel.token.category].append((vowel, track))
+        self._places = {vowel: track[point(50)] for group in groups.values() for vowel, track in group}
+        self.plot.clear()
+        categories = sorted({vowel.token.category for vowel in vowels})
+        for name, group in groups.items():
+            self._draw_category(name, categories.index(name), group)
+        self._ring = self.plot.plot(
+            [],
+            [],
+            symbol="o",
+            symbolSize=16,
+            symbolBrush=None,
+            symbolPen=pyqtgraph.mkPen(theme.current().text, width=2),
+        )
+        self._mark_chosen()
+        self._doubtful.setText(f"Doubtful: {sum(bool(v.doubts) and not v.excluded for v in self._places):,} ▸")
+
+    def _draw_category(self, name: str, number: int, group: list[tuple[Measured, Array]]) -> None:
+        colour = theme.SERIES[number % len(theme.SERIES)]
+        if self._shown["Tokens"].isChecked():
+            drawn = [vowel for vowel, _ in group[:: 1 + len(self._places) // _MOST_POINTS]]
+            symbols = ["x" if vowel.excluded else _SYMBOLS[number // len(theme.SERIES) % 3] for vowel in drawn]
+            dots = pyqtgraph.ScatterPlotItem(
+                pos=np.array([self._places[vowel] for vowel in drawn]),
+                data=drawn,
+                symbol=symbols,
+                size=6,
+                pen=None,
+                brush=theme.tint(colour, 120),
+                hoverable=True,
+                hoverSize=11,
+                tip=lambda x, y, data: tooltip(data.title),
+            )
+            dots.sigClicked.connect(self._clicked)
+            self.plot.addItem(dots)
+        kept = np.array([track for vowel, track in group if not vowel.excluded])
+        if not len(kept):
+            return
+        pen, mean = pyqtgraph.mkPen(colour, width=1.5), kept.mean(axis=0)
+        if self._shown["Ellipses"].isChecked() and len(kept) > 2:
+            self.plot.plot(*ellipse(kept[:, point(50)]), pen=pyqtgraph.mkPen(colour))
+        if self._shown["Glides"].isChecked() and len(set(ipa.parts(group[0][0].token.segment.ipa))) > 1:
+            self.plot.plot(*mean[point(20) : point(80) + 1].T, pen=pen)
+            self.plot.plot(*mean[[point(80)]].T, symbol="d", symbolSize=9, symbolBrush=colour, symbolPen=None)
+        text = pyqtgraph.TextItem(name, color=colour, anchor=(0.5, 0.5), fill=theme.tint(theme.current().base, 215))
+        text.setPos(*mean[point(50)])
+        text.setZValue(2)
+        self.plot.addItem(text)
+
+    def _clicked(self, item: object, points: Any, event: object) -> None:
+        self.choose(points[0].data())
+
+    def choose(self, vowel: Measured) -> None:
+        utterance = vowel.token.utterance
+        self._context.go_to(
+            Place(utterance.recording, *vowel.token.span, utterance.phones.name if utterance.phones else "")
+        )
+        self.editor.show_vowel(vowel)
+        self._mark_chosen()
+
+    def _mark_chosen(self) -> None:
+        if self.editor.vowel in self._places:
+            self._ring.setData(*self._places[self.editor.vowel][:, None])
+
+    def next_doubtful(self) -> None:
+        vowels, current = self.survey.vowels, self.editor.vowel
+        after = vowels.index(current) + 1 if current else 0
+        if found := next(
+            (v for v in vowels[after:] + vowels[:after] if v.doubts and not v.excluded and v in self._places), None
+        ):
+            self.choose(found)
+
+    def _export(self) -> None:
+        form = dialogs.Form(
+            self,
+            "Export the measurements",
+            "Lobanov and Nearey values are included, and leave out excluded tokens.",
+            "Export…",
+        )
+        shape = form.choice(
+            "A row for", ["each vowel: F1 to F3 at 20, 50 and 80%", "each 5% of each vowel: whole tracks"]
+        )
+
+        def export() -> None:
+            if path := dialogs.choose_target(form, "Table", "vowels", dialogs.TABLE_FILES):
+                tracks = bool(shape.currentIndex())
+                self._context.tasks.run(
+                    "Exporting",
+                    lambda _: write_table(self.survey.rows(tracks), path),
+                    lambda _: self._context.say(f"Wrote {path}"),
+                )
+
+        form.ask(export)

@@ -1,0 +1,1 @@
+"""Networks and decoders that know nothing of phonetics."""

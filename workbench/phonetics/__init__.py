@@ -1,0 +1,1 @@
+"""Phone sets, notations and tier schemes."""

@@ -1,0 +1,69 @@
+"""Tier schemes: tables from phones to each tier's elements."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from workbench.errors import FileError
+from workbench.formats.tables import read_table
+from workbench.phonetics import ipa
+from workbench.phonetics.transitions import CLASSES, TRANSITION
+from workbench.storage import RESOURCES
+
+SILENCE = "sil"
+Elements = dict[str, tuple[str, ...]]  # by tier; several elements share the phone's time equally
+
+
+@dataclass(frozen=True)
+class TierScheme:
+    """The transition tier's column holds broad classes, from whose junctions its elements follow."""
+
+    tiers: tuple[str, ...]
+    rows: dict[str, Elements]  # by IPA; silence is ""
+    _found: dict[str, Elements] = field(default_factory=dict, compare=False)
+
+    def elements(self, phone: str) -> Elements:
+        """A phone that the table lacks goes with the most similar one, or a diphthong with its two ends."""
+        if phone not in self._found:
+            self._found[phone] = self.rows.get(phone) or self._inferred(phone)
+        return self._found[phone]
+
+    def _inferred(self, phone: str) -> Elements:
+        letters = ipa.parts(phone)
+        plain = "".join(letter.ipa for letter in letters) + ipa.UNRELEASED * (ipa.UNRELEASED in phone)
+        if plain in self.rows or len(set(letters)) < 2:
+            return self.rows[ipa.nearest(plain, self.rows)]
+        first, last = self.elements(letters[0].ipa), self.elements(letters[-1].ipa)
+        if letters[0].manner != "vowel":  # once released, an affricate is its fricative
+            return last
+        joined = {tier: tuple(key for key, _ in groupby(first[tier] + last[tier])) for tier in self.tiers}
+        return joined | ({TRANSITION: ("diphthong",)} if TRANSITION in joined else {})
+
+    def silent_element(self, tier: str) -> str:
+        return "SIL" if tier == TRANSITION else self.elements("")[tier][0]
+
+
+def load_tier_scheme(name: str, folder: Path, to_ipa: Callable[[str], str | None] = lambda label: None) -> TierScheme:
+    """Huckvale's scheme, or a table relative to `folder` that lists phones in IPA or in labels that `to_ipa` knows."""
+    is_own = name != "huckvale"
+    path = folder / name if is_own else RESOURCES / "tier_schemes" / "huckvale.tsv"
+    table = read_table(path, "phones")
+    tiers = tuple(column for column in (table[0] if table else ()) if column != "phones")
+    if not tiers:
+        raise FileError(path, "needs a column for each tier beside “phones”, and a row for each group of phones")
+    rows: dict[str, Elements] = {}
+    for row in table:
+        elements = {tier: (row[tier],) if tier == TRANSITION else tuple(row[tier].split()) for tier in tiers}
+        if blank := [tier for tier in tiers if not row[tier]]:
+            raise FileError(path, f"the row for “{row['phones']}” has no element for “{blank[0]}”")
+        if TRANSITION in row and row[TRANSITION] not in CLASSES:
+            raise FileError(path, f"“{row[TRANSITION]}” is not one of the transition classes: {', '.join(CLASSES)}")
+        for label in row["phones"].split():
+            phone = "" if label == SILENCE else to_ipa(label) if is_own else None
+            if phone is None and not ipa.parts(label):
+                raise FileError(path, f"“{label}” is neither in the corpus's phone set nor an IPA phone")
+            if rows.setdefault(ipa.canonical(label) if phone is None else phone, elements) != elements:
+                raise FileError(path, f"“{label}” is in two rows")
+    rows.setdefault("", {tier: ("silence",) if tier == TRANSITION else ("SIL",) for tier in tiers})
+    return TierScheme(tiers, rows)

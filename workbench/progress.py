@@ -1,0 +1,106 @@
+"""Progress reports, cancellation and the spreading of long work over the cores."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from workbench.errors import FileError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_thread = threading.local()
+
+
+class Cancelled(Exception):
+    """Raised inside long work once its `Progress` has been cancelled."""
+
+
+def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map over threads, in order. Nested calls run serially, since the cores are already busy."""
+    items = list(items)
+    if len(items) < 2 or getattr(_thread, "pooled", False):
+        return [function(item) for item in items]
+    pool = ThreadPoolExecutor(CORES, initializer=setattr, initargs=(_thread, "pooled", True))
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Passed to long work, which calls `listener(fraction, message)` and collects the files that failed."""
+
+    listener: Callable[[float, str], None] = lambda fraction, message: None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    problems: list[FileError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the user should know, though nothing failed
+    start: float = 0.0
+    end: float = 1.0
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def report(self, fraction: float, message: str) -> None:
+        self.check()
+        self.listener(self._overall(fraction), message)
+
+    def part(self, start: float, end: float) -> "Progress":
+        """The progress of a step that takes this share of the whole."""
+        return replace(self, start=self._overall(start), end=self._overall(end))
+
+    def share(self, index: int, count: int) -> "Progress":
+        """The progress of one among equal steps."""
+        return self.part(index / count, (index + 1) / count)
+
+    def titled(self, title: str) -> "Progress":
+        """With `title` before each message."""
+        return replace(self, listener=lambda fraction, message: self.listener(fraction, f"{title}: {message}"))
+
+    def silent(self) -> "Progress":
+        """For steps that run side by side: they can be cancelled, but do not move the bar."""
+        return replace(self, listener=lambda fraction, message: None)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
+        """Run on every core. An item that raises `FileError` joins `problems` and is left out of the results."""
+        from threadpoolctl import threadpool_limits
+
+        items, done, lock = list(items), 0, threading.Lock()
+
+        def attempt(item: Item) -> Result | FileError:
+            nonlocal done
+            self.check()
+            try:
+                return function(item)
+            except FileError as error:
+                return error
+            finally:
+                with lock:
+                    done += 1
+                    self.report(done / len(items), message)
+
+        self.report(0, message)
+        with threadpool_limits(1 if len(items) > 1 else None):
+            outcomes = parallel(attempt, items)
+        self.complain(outcome for outcome in outcomes if isinstance(outcome, FileError))
+        return [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
+
+    def complain(self, problems: Iterable[FileError]) -> None:
+        """Record problems, each once."""
+        known = set(map(str, self.problems))
+        self.problems.extend({str(problem): problem for problem in problems if str(problem) not in known}.values())
+
+    def note(self, *notes: str) -> None:
+        self.notes.extend(note for note in dict.fromkeys(notes) if note not in self.notes)
+
+    def _overall(self, fraction: float) -> float:
+        return self.start + fraction * (self.end - self.start)

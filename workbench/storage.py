@@ -1,0 +1,92 @@
+"""Where the product keeps things, and how it reads and writes files safely."""
+
+import os
+import re
+import shutil
+import unicodedata
+import uuid
+from pathlib import Path
+
+import platformdirs
+
+from workbench.errors import ContentError, FileError, blaming
+
+MAX_TEXT_BYTES = 500_000_000
+_PACKAGE = Path(__file__).parent
+# A wheel holds the shipped folders inside the package; a checkout holds them beside it.
+_SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+RESOURCES = _SHIPPED / "resources"
+
+
+def user_folder() -> Path:
+    """Preferences, unsaved edits, and work on read-only corpora."""
+    return Path(os.environ.get("WORKBENCH_HOME") or platformdirs.user_data_path("speech-workbench", appauthor=False))
+
+
+def stand_in(path: Path) -> Path:
+    """Where `path` is kept when its own folder cannot be written."""
+    return user_folder().joinpath("corpora", *(part.strip("/\\").replace(":", "") for part in path.absolute().parts))
+
+
+def is_writable(path: Path) -> bool:
+    """Judged by the nearest part that exists. Permission bits count even for an administrator."""
+    existing = next(part for part in (path, *path.absolute().parents) if part.exists())
+    return os.access(existing, os.W_OK) and bool(existing.stat().st_mode & 0o222)
+
+
+def place_to_write(path: Path) -> Path:
+    return path if is_writable(path.parent) else stand_in(path)
+
+
+def place_to_read(path: Path) -> Path:
+    """The newer of `path` and its stand-in."""
+    copies = [copy for copy in (stand_in(path), path) if copy.is_file()]
+    return max(copies, key=lambda copy: copy.stat().st_mtime_ns, default=path)
+
+
+def safe_name(text: str) -> str:
+    """Part of a file name that any system accepts. Different texts may give the same one."""
+    name = re.sub(r"[^\w'+-]+", "_", unicodedata.normalize("NFC", text)).strip("_-")[:50]
+    return f"{name}_" if re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|", name, re.IGNORECASE) else name
+
+
+def read_bytes(path: Path) -> bytes:
+    with blaming(path):
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise ContentError(f"larger than the limit of {MAX_TEXT_BYTES // 1_000_000} MB")
+        return path.read_bytes()
+
+
+def decode(data: bytes) -> str:
+    """Text in UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise ContentError("not text in UTF-8, UTF-16 or Latin-1")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    with blaming(path):
+        return decode(read_bytes(path))
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Whatever happens, `path` ends up holding either all of its old content or all of the new."""
+    target = path.resolve()
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    with blaming(path):
+        if target.exists() and not is_writable(target):
+            raise FileError(path, "the file is read-only")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)

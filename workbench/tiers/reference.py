@@ -1,0 +1,60 @@
+"""The tiers that a recogniser is trained and scored on: derived from phones, unless a person labelled them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.alignment.stops import units
+from workbench.annotation.edits import overlaid
+from workbench.annotation.model import Label, Source, Tier
+from workbench.annotation.overlaps import merged
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.utterances import Utterance
+from workbench.formats.audio import AudioFile
+from workbench.phonetics.tier_schemes import TierScheme
+from workbench.phonetics.transitions import TRANSITION, transition_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    audio: AudioFile
+    units: Sequence[Label]  # phones in IPA, with closures apart
+    tiers: dict[str, Tier]  # blank where the element is unknown
+
+
+def element_labels(phones: Sequence[Label], scheme: TierScheme, tier: str) -> list[Label]:
+    """One tier's elements, from phones in IPA."""
+    labels: list[Label] = []
+    for phone in phones:
+        elements = scheme.elements(phone.text)[tier]
+        edges = np.linspace(phone.start, phone.end, len(elements) + 1).tolist() if len(elements) > 1 else phone[:2]
+        labels += map(Label, edges, edges[1:], elements)
+    return merged(transition_labels(labels) if tier == TRANSITION else labels)
+
+
+def derived_tiers(phones: Sequence[Label], scheme: TierScheme, duration: float) -> dict[str, Tier]:
+    def tier(name: str) -> Tier:
+        labels = (label._replace(source=Source.DERIVED) for label in element_labels(phones, scheme, name))
+        return Tier.spanning(name, labels, 0.0, duration)
+
+    return {name: tier(name) for name in scheme.tiers}
+
+
+def own_labels(utterance: Utterance, tier: str) -> list[Label]:
+    """What a person put on a lane of this name."""
+    lane = utterance.annotation.find(utterance.prefix + tier)
+    labels = lane.labelled if lane and not lane.is_points else []
+    return [label._replace(text=label.text.strip()) for label in labels if label.trusted]
+
+
+def labels_consonants(utterances: Iterable[Utterance]) -> bool:
+    """Where only vowels are labelled, a blank is no pause, and no tiers can be derived."""
+    return any(segment.ipa and not segment.is_vowel for utterance in utterances for segment in utterance.segments)
+
+
+def example(corpus: Corpus, utterance: Utterance, trusted_only: bool, from_phones: bool = True) -> Example:
+    phones = units(utterance, corpus.phone_set) if from_phones else []
+    phones = [phone for phone in phones if phone.trusted or not trusted_only]
+    tiers = derived_tiers(phones, corpus.tier_scheme, utterance.audio.duration)
+    return Example(utterance.audio, phones, {n: overlaid(tier, own_labels(utterance, n)) for n, tier in tiers.items()})

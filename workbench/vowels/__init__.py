@@ -1,0 +1,1 @@
+"""Vowel measurement and classification."""

@@ -1,0 +1,52 @@
+"""What the user decided about particular vowels' formants: corrected tracks, and exclusions."""
+
+import json
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+
+from workbench.corpus.corpus import Corpus
+from workbench.errors import FileError
+from workbench.storage import place_to_read, place_to_write, read_bytes, write_atomically
+from workbench.vowels.tokens import Token
+
+VERSION = 1
+FILE_NAME = "formant-corrections.json"
+
+
+@dataclass(frozen=True)
+class Correction:
+    start: float
+    end: float
+    excluded: bool = False
+    track: list[list[float]] | None = None  # F1 to F4 in Hz, at equal steps from `start` to `end`
+
+
+class Corrections:
+    """A correction stays with the vowel that holds its middle, so it survives adjusting the boundaries."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._path = corpus, corpus.home / FILE_NAME
+        self._load()
+
+    def _load(self) -> None:
+        self._by_file: dict[str, list[Correction]] = defaultdict(list)
+        if (path := place_to_read(self._path)).exists():
+            try:
+                content = json.loads(read_bytes(path))
+                if content["version"] > VERSION:
+                    raise FileError(path, "written by a newer release of the workbench")
+                self._by_file.update({file: [Correction(**c) for c in own] for file, own in content["files"].items()})
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                raise FileError(path, f"damaged ({error})") from error
+
+    def get(self, token: Token) -> Correction | None:
+        own = self._by_file.get(self._corpus.key(token.utterance), ())
+        return next((c for c in own if token.segment.start <= (c.start + c.end) / 2 < token.segment.end), None)
+
+    def set(self, token: Token, correction: Correction | None) -> None:
+        """Saved at once, on top of whatever the file holds by now."""
+        self._load()
+        old, own = self.get(token), self._by_file[self._corpus.key(token.utterance)]
+        own[:] = [each for each in (*own, correction) if each and each is not old]
+        files = {file: list(map(asdict, each)) for file, each in self._by_file.items() if each}
+        write_atomically(place_to_write(self._path), json.dumps({"version": VERSION, "files": files}))

@@ -1,0 +1,87 @@
+"""The ways to train a vowel classifier, and the trained model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+
+from workbench.acoustics.sound import Array
+from workbench.alignment.phone_model import PhoneModel
+from workbench.errors import WorkbenchError
+from workbench.formats.audio import AudioFile
+from workbench.formats.model_file import State
+from workbench.progress import Progress
+from workbench.vowels.measurements import Span, measure_vowels
+from workbench.vowels.network import Arc, ranking, segment_network
+from workbench.vowels.pairwise import PairwiseClassifier
+from workbench.vowels.tokens import FEWEST, Token, by_utterance, learnable
+
+
+class Classifier(Protocol):
+    @property
+    def categories(self) -> list[str]: ...
+    @classmethod
+    def train(cls, measurements: Array, labels: Sequence[str], groups: Sequence[str], progress: Progress) -> Self: ...
+    def probabilities(self, measurements: Array) -> Array: ...
+    def state(self) -> State: ...
+    @classmethod
+    def from_state(cls, state: State) -> Self: ...
+
+
+def _classifier_type(recipe: str) -> type[Classifier]:
+    return PairwiseClassifier
+
+
+def measure(recipe: str, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
+    """What a recipe's classifier sees of each span."""
+    return measure_vowels(audio, spans, progress)
+
+
+def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> dict[Token, Array]:
+    def one_utterance(own: list[Token]) -> list[tuple[Token, Array]]:
+        return list(zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress), strict=True))
+
+    found = progress.map(one_utterance, by_utterance(tokens).values(), "Measuring vowels")
+    return dict(pair for pairs in found for pair in pairs)
+
+
+def train_classifier(
+    recipe: str, labels: Mapping[Token, str], measured: Mapping[Token, Array], progress: Progress
+) -> Classifier:
+    tokens = learnable({token: label for token, label in labels.items() if token in measured}, progress)
+    if len({labels[token] for token in tokens}) < 2:
+        raise WorkbenchError(f"Too few vowels to train on: two categories need at least {FEWEST} examples each.")
+    measurements, speakers = np.array([measured[token] for token in tokens]), [t.utterance.speaker for t in tokens]
+    return _classifier_type(recipe).train(measurements, [labels[token] for token in tokens], speakers, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class VowelModel:
+    recipe: str
+    classifier: Classifier
+    finder: PhoneModel | None  # None if it was trained where only vowels are labelled
+
+    def probabilities(self, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
+        if not spans:
+            return np.zeros((0, len(self.classifier.categories)))
+        return self.classifier.probabilities(measure(self.recipe, audio, spans, progress))
+
+    def network(self, audio: AudioFile, progress: Progress) -> list[Arc]:
+        """The decoder's segments, with the classifier's list on each vowel."""
+        arcs = segment_network(self.finder, audio, progress) if self.finder else []
+        rows = iter(self.probabilities(audio, [arc[:2] for arc in arcs if arc.is_vowel], progress))
+        categories = self.classifier.categories
+        return [arc._replace(labels=ranking(categories, next(rows))) if arc.is_vowel else arc for arc in arcs]
+
+    def state(self) -> State:
+        return {
+            "recipe": self.recipe,
+            "classifier": self.classifier.state(),
+            "finder": self.finder and self.finder.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "VowelModel":
+        classifier = _classifier_type(state["recipe"]).from_state(state["classifier"])
+        return cls(state["recipe"], classifier, state["finder"] and PhoneModel.from_state(state["finder"]))

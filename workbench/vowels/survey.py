@@ -1,0 +1,161 @@
+"""A corpus's vowels, measured: formant tracks and pitch for each, and the tidy table."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from workbench.acoustics.pitch import pitch
+from workbench.acoustics.sound import Array
+from workbench.corpus.corpus import Corpus
+from workbench.formats.tables import Cell, Row
+from workbench.progress import Progress
+from workbench.vowels.corrections import Corrections
+from workbench.vowels.normalisation import lobanov, nearey
+from workbench.vowels.tokens import Token, vowel_tokens
+from workbench.vowels.tracker import POINTS, Candidates, Track, candidates, point, pooled
+
+_POOL = 2000  # vowels of one speaker whose candidates are held at once
+_SHORTEST = 0.03  # seconds; a shorter vowel is mostly its neighbours
+_OUTLYING = 4.0  # robust standard deviations from the speaker's other tokens of the vowel
+
+
+@dataclass(eq=False)
+class Measured:
+    token: Token
+    f0: float
+    track: Track  # as found
+    frequencies: Array  # as corrected
+    doubts: list[str] = field(default_factory=list)
+    corrected: bool = False
+    excluded: bool = False
+
+    @property
+    def title(self) -> str:
+        utterance, segment = self.token.utterance, self.token.segment
+        word = utterance.words.text_at(segment.middle) if utterance.words else ""
+        doubts = f" ({', '.join(self.doubts)})" if self.doubts else ""
+        return f"{self.token.category}{f' in “{word}”' * bool(word)}, {utterance.name}{doubts}"
+
+
+def token_candidates(token: Token) -> tuple[float, Candidates]:
+    """A vowel's median pitch, and its candidate tracks."""
+    start, end = token.span
+    sound = token.utterance.audio.read(start - 0.04, end + 0.04)
+    track = pitch(sound, floor=65, ceiling=500)
+    voiced = track.frequencies[(track.times >= start) & (track.times <= end) & np.isfinite(track.frequencies)]
+    f0 = float(np.median(voiced)) if len(voiced) else np.nan
+    return f0, candidates(sound, start, end, f0)
+
+
+@dataclass(eq=False)
+class Survey:
+    corpus: Corpus
+    vowels: list[Measured]
+    corrections: Corrections
+
+    @classmethod
+    def of(cls, corpus: Corpus, progress: Progress) -> "Survey":
+        corrections = Corrections(corpus)
+        tokens = vowel_tokens(corpus, corpus.utterances(progress.part(0, 0.1)))
+        by_speaker = sorted(tokens, key=lambda token: token.utterance.speaker)
+        found: dict[Token, Measured] = {}
+        for first in range(0, len(tokens), _POOL):
+            part = progress.part(0.1, 1).part(first / len(tokens), min(1, (first + _POOL) / len(tokens)))
+            pools = defaultdict(list)
+            for token, f0, own in part.map(
+                lambda t: (t, *token_candidates(t)), by_speaker[first : first + _POOL], "Tracking formants"
+            ):
+                pools[token.utterance.speaker].append((token, f0, own))
+            for pool in pools.values():
+                for (token, f0, _), own in zip(pool, pooled([each[2] for each in pool]), strict=True):
+                    track = own.consensus()
+                    found[token] = Measured(token, f0, track, track.frequencies)
+        survey = cls(corpus, [found[token] for token in tokens if token in found], corrections)
+        survey.review()
+        return survey
+
+    def review(self) -> None:
+        """Apply the user's corrections, and flag what deserves a look."""
+        groups = defaultdict(list)
+        for vowel in self.vowels:
+            (start, end), correction = vowel.token.span, self.corrections.get(vowel.token)
+            vowel.frequencies, vowel.excluded = vowel.track.frequencies, bool(correction and correction.excluded)
+            vowel.corrected = bool(correction and correction.track)
+            if correction and correction.track:
+                times = np.linspace(correction.start, correction.end, len(correction.track))
+                wanted = start + (end - start) * POINTS / 100
+                vowel.frequencies = np.array([np.interp(wanted, times, f) for f in np.transpose(correction.track)]).T
+            faults = {
+                "unstable": vowel.track.is_doubtful,
+                "short": end - start < _SHORTEST,
+                "unvoiced": np.isnan(vowel.f0),
+            }
+            vowel.doubts = [] if vowel.corrected else [name for name, holds in faults.items() if holds]
+            if not vowel.excluded and np.isfinite(vowel.frequencies).all():
+                groups[vowel.token.utterance.speaker, vowel.token.category].append(vowel)
+        for group in (group for group in groups.values() if len(group) >= 5):
+            logs = np.log([vowel.frequencies[point(50), :2] for vowel in group])
+            away = np.abs(logs - np.median(logs, axis=0))
+            for vowel, distance in zip(group, away / np.maximum(1.48 * np.median(away, axis=0), 0.06), strict=True):
+                vowel.doubts += ["outlier"] if distance.max() > _OUTLYING and not vowel.corrected else []
+
+    def normalised(self, method: str) -> Array:
+        """(vowels, POINTS, 3) by "lobanov" or "nearey", from each speaker's midpoints after exclusions."""
+        values = np.array([vowel.frequencies[:, :3] for vowel in self.vowels], float).reshape(-1, len(POINTS), 3)
+        speakers = np.array([vowel.token.utterance.speaker for vowel in self.vowels])
+        kept = np.array([not vowel.excluded for vowel in self.vowels], bool) & np.isfinite(values).all(axis=(1, 2))
+        for speaker in set(speakers.tolist()):
+            own = speakers == speaker
+            values[own] = {"lobanov": lobanov, "nearey": nearey}[method](values[own], values[own & kept, point(50)])
+        return values
+
+    def rows(self, tracks: bool = False) -> list[Row]:
+        """A row for each vowel; or with `tracks`, for each 5% of each vowel."""
+        scales = {"": np.array([vowel.frequencies[:, :3] for vowel in self.vowels], float).round(1)}
+        scales |= {f"_{method}": self.normalised(method).round(4) for method in ("lobanov", "nearey")}
+        rows: list[Row] = []
+        for number, vowel in enumerate(self.vowels):
+            (start, end), token = vowel.token.span, vowel.token
+            head: dict[str, Cell] = {"file": token.utterance.recording.name, "start": start, "end": end}
+            head["label"] = token.category
+            tail = self._description(vowel)
+            values = {suffix: scale[number].tolist() for suffix, scale in scales.items()}
+            for percents in [[p] for p in POINTS.tolist()] if tracks else [[20, 50, 80]]:
+                where = {"point": percents[0], "time": start + (end - start) * percents[0] / 100} if tracks else {}
+                measures = {
+                    f"F{n + 1}{'' if tracks else f'_{percent}'}{suffix}": own[point(percent)][n]
+                    for suffix, own in values.items()
+                    for percent in percents
+                    for n in range(3)
+                }
+                own_columns = head | where | measures
+                rows.append(own_columns | {f"{name}_" if name in own_columns else name: c for name, c in tail.items()})
+        return rows
+
+    def _description(self, vowel: Measured) -> dict[str, Cell]:
+        utterance, segment = vowel.token.utterance, vowel.token.segment
+        assert utterance.phones
+        labels, index = utterance.phones.labels, utterance.phones.index_at(segment.middle)
+        cells: dict[str, Cell] = {
+            "duration": segment.end - segment.start,
+            "f0": round(vowel.f0, 1),
+            "speaker": utterance.speaker,
+            "word": utterance.words.text_at(segment.middle) if utterance.words else "",
+            "stress": segment.stress,
+            "previous": labels[index - 1].text if index else "",
+            "next": labels[index + 1].text if index + 1 < len(labels) else "",
+            "labelled_by": "person" if segment.trusted else "model",
+            "ceiling": round(vowel.track.ceiling, 0),
+            "doubtful": " ".join(vowel.doubts),
+            "corrected": int(vowel.corrected),
+            "excluded": int(vowel.excluded),
+        }
+        metadata = self.corpus.speaker_metadata.get(utterance.speaker, {})
+        cells |= {f"speaker_{column}" if column in cells else column: cell for column, cell in metadata.items()}
+        for name, tier in utterance.other_tiers.items():
+            marks = (
+                " ".join(label.text for label in tier.between(segment.start, segment.end)) if tier.is_points else None
+            )
+            cells[f"tier_{name}"] = tier.text_at(segment.middle) if marks is None else marks
+        return cells

@@ -1,0 +1,54 @@
+"""A corpus's vowel tokens, with the category that the transcription or the listeners give each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.utterances import Segment, Utterance
+from workbench.progress import Progress
+
+TRANSCRIPTION = "transcription"
+FEWEST = 2  # examples from which a category can be learnt
+
+
+@dataclass(frozen=True, eq=False)
+class Token:
+    utterance: Utterance
+    segment: Segment
+    category: str  # by the transcription
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.segment.start, self.segment.end
+
+
+def category_of(corpus: Corpus, symbol: str) -> str | None:
+    """A vowel's category after merging, or None if the settings leave it out."""
+    settings = corpus.settings
+    category = settings.merge_vowels.get(symbol, symbol)
+    return category if not settings.vowels or symbol in settings.vowels or category in settings.vowels else None
+
+
+def vowel_tokens(corpus: Corpus, utterances: Iterable[Utterance]) -> list[Token]:
+    pairs = ((utterance, vowel) for utterance in utterances for vowel in utterance.vowels)
+    return [Token(u, vowel, category) for u, vowel in pairs if (category := category_of(corpus, vowel.symbol))]
+
+
+def by_utterance(tokens: Iterable[Token]) -> dict[Utterance, list[Token]]:
+    grouped = defaultdict(list)
+    for token in tokens:
+        grouped[token.utterance].append(token)
+    return dict(grouped)
+
+
+def learnable(labels: Mapping[Token, str], progress: Progress) -> Sequence[Token]:
+    """The tokens whose category has enough examples. The others are named in a note."""
+    examples = defaultdict(list)
+    for token, label in labels.items():
+        examples[label].append(token)
+    for label, tokens in examples.items():
+        if len(tokens) < FEWEST:
+            where = f"{tokens[0].utterance.name} at {tokens[0].segment.start:.2f} s"
+            progress.note(f"Too few examples of the vowel “{label}” to learn it: training had only the one in {where}.")
+    return [token for token, label in labels.items() if len(examples[label]) >= FEWEST]
