@@ -15,6 +15,7 @@ from workbench.progress import Progress
 
 if TYPE_CHECKING:
     from workbench.evaluation.summary import Table
+    from workbench.recording.recorder import Recorder
 
 app = typer.Typer(
     help="A speech workbench for phoneticians. With no command, `workbench [PATH]` opens the window.",
@@ -27,14 +28,20 @@ app = typer.Typer(
 Recordings = Annotated[Path, Argument(metavar="PATH", help="A recording, or a folder that is searched recursively.")]
 OutFolder = Annotated[Path, Option(metavar="DIR", file_okay=False, help="The folder to write to.")]
 OutTable = Annotated[Path, Option(metavar="CSV", dir_okay=False, help="The table to write: .csv, .tsv or .xlsx.")]
-Model = Annotated[Path | None, Option("--model", metavar="MODEL", help="A file from `workbench train`.")]
+OutModel = Annotated[Path, Option(metavar="MODEL", dir_okay=False, help="The model file to write.")]
+Model = Annotated[
+    Path | None, Option("--model", metavar="MODEL", help="From `workbench train`; by default the shipped one.")
+]
 Features = Annotated[str | None, Option(metavar="cepstral|vocoder", help="The front end of Huckvale's systems.")]
 Bigram = Annotated[bool, Option("--bigram", help="Weight sequences by bigrams from the training labels.")]
+Dictionary = Annotated[Path | None, Option(metavar="FILE", help="Pronunciations, as for MFA or in CMU's form.")]
+Words = Annotated[Path | None, Option(metavar="LIST", help="A file of words, one a line.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="As eSpeak NG names it, such as en-gb or ru.")]
 Labels = Annotated[str, Option(metavar="SOURCE", help="Vowel labels: transcription, listeners, or one listener.")]
 
 
 @contextmanager
-def _working() -> Iterator[Progress]:
+def _working(bar: bool = True) -> Iterator[Progress]:
     """Show a progress bar, then say what went wrong and set the exit status."""
     from rich.console import Console
     from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -42,12 +49,12 @@ def _working() -> Iterator[Progress]:
 
     console, status = Console(stderr=True), 0
     columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    bar = Bar(*columns, console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Starting", total=1)
-    progress = Progress(lambda fraction, message: bar.update(task, completed=fraction, description=message))
+    shown = Bar(*columns, console=console, transient=True, disable=not (bar and console.is_terminal))
+    task = shown.add_task("Starting", total=1)
+    progress = Progress(lambda fraction, message: shown.update(task, completed=fraction, description=message))
     failures = []
     try:
-        with bar:
+        with shown:
             yield progress
     except WorkbenchError as error:
         failures, status = [error], 2 if isinstance(error, UsageError) else 1
@@ -93,9 +100,14 @@ def evaluate(
     recipe: Annotated[list[str] | None, Option(metavar="R", help="A recipe to include; may be repeated.")] = None,
     features: Features = None,
     bigram: Bigram = False,
+    bigram_sees_test: Annotated[
+        bool, Option("--bigram-with-test", help="Also count bigrams over the test words, as Huckvale did.")
+    ] = False,
+    tables: Annotated[bool, Option("--tables", help="Produce all of Huckvale's tables.")] = False,
     folds: Annotated[int, Option(help="Parts in the cross-validation.")] = 3,
     train_labels: Labels = "transcription",
     test_labels: Labels = "transcription",
+    dictionary: Dictionary = None,
 ) -> None:
     """Train recognisers and score them on speech that they never saw."""
     with _working() as progress:
@@ -107,9 +119,12 @@ def evaluate(
             recipes=recipe or (),
             features=features,
             bigram=bigram,
+            bigram_sees_test=bigram_sees_test,
+            tables=tables,
             folds=folds,
             train_labels=train_labels,
             test_labels=test_labels,
+            dictionary=dictionary,
             out=out,
             progress=progress,
         )
@@ -119,26 +134,39 @@ def evaluate(
 
 @app.command()
 def train(
-    kind: Annotated[str, Argument(metavar="tiers|vowels")],
+    kind: Annotated[str, Argument(metavar="tiers|vowels|aligner")],
     path: Recordings,
-    out: Annotated[Path, Option(metavar="MODEL", dir_okay=False, help="The model file to write.")],
+    out: OutModel,
     recipe: Annotated[str | None, Option(metavar="R", help="How to train it.")] = None,
     features: Features = None,
     bigram: Bigram = False,
     labels: Labels = "transcription",
+    dictionary: Dictionary = None,
+    language: Language = None,
 ) -> None:
-    """Train a model on labelled recordings."""
+    """Train a model on recordings with labels or transcripts."""
     with _working() as progress:
         workbench.train(
-            kind, path, recipe=recipe, features=features, bigram=bigram, labels=labels, out=out, progress=progress
+            kind,
+            path,
+            recipe=recipe,
+            features=features,
+            bigram=bigram,
+            labels=labels,
+            dictionary=dictionary,
+            language=language,
+            out=out,
+            progress=progress,
         )
 
 
 @app.command()
-def recognise(path: Recordings, out: OutFolder, model: Model = None) -> None:
-    """Recognise tiers, and write them as TextGrids."""
+def recognise(
+    path: Recordings, out: OutFolder, model: Model = None, words: Words = None, dictionary: Dictionary = None
+) -> None:
+    """Recognise tiers, and with a word list, the word."""
     with _working() as progress:
-        workbench.recognise(path, model=model, out=out, progress=progress)
+        workbench.recognise(path, model=model, words=words, dictionary=dictionary, out=out, progress=progress)
 
 
 @app.command()
@@ -154,6 +182,66 @@ def classify(
 
 
 @app.command()
+def align(
+    path: Recordings,
+    out: OutFolder,
+    model: Model = None,
+    retime: Annotated[bool, Option("--retime", help="Keep the phone labels, and find their times afresh.")] = False,
+    dictionary: Dictionary = None,
+    language: Language = None,
+) -> None:
+    """Find the words and phones of each transcript."""
+    with _working() as progress:
+        workbench.align(
+            path, model=model, retime=retime, dictionary=dictionary, language=language, out=out, progress=progress
+        )
+
+
+@app.command()
+def annotate(path: Recordings, out: OutFolder, dictionary: Dictionary = None) -> None:
+    """Give monosyllables Huckvale's sub-phonemic labels and tiers."""
+    with _working() as progress:
+        workbench.annotate(path, dictionary=dictionary, out=out, progress=progress)
+
+
+@app.command()
+def design(
+    out: OutFolder,
+    dictionary: Dictionary = None,
+    words: Words = None,
+    grammar: Annotated[str, Option(metavar="FILE", help="A syllable grammar.")] = "huckvale",
+    language: Language = "en-us",
+) -> None:
+    """Choose training and test words that cover a syllable grammar."""
+    with _working():
+        _show(
+            [workbench.design(dictionary=dictionary, words=words, grammar=grammar, language=language, out=out).summary]
+        )
+
+
+@app.command()
+def learn(
+    path: Recordings,
+    out: OutModel,
+    model: Model = None,
+    redo: Annotated[bool, Option("--redo", help="Then realign unchecked labels, in place.")] = False,
+    dictionary: Dictionary = None,
+) -> None:
+    """Retrain the aligner on the recordings marked as checked."""
+    with _working() as progress:
+        _show([workbench.learn(path, model=model, redo=redo, dictionary=dictionary, out=out, progress=progress).table])
+
+
+@app.command()
+def download(
+    source: Annotated[Path | None, Option("--from", metavar="DIR", help="Take it from this folder.")] = None,
+) -> None:
+    """Fetch the large encoder (378 MB)."""
+    with _working() as progress:
+        typer.echo(workbench.download(source=source, progress=progress))
+
+
+@app.command()
 def measure(
     path: Recordings,
     out: OutTable,
@@ -162,6 +250,55 @@ def measure(
     """Measure each vowel's formants, pitch and duration."""
     with _working() as progress:
         workbench.measure(path, tracks=tracks, out=out, progress=progress)
+
+
+@app.command()
+def endpoint(
+    path: Recordings,
+    out: OutFolder,
+    words: Words = None,
+    cut: Annotated[bool, Option("--cut", help="Also write each word as a file, named from the list.")] = False,
+    pause: Annotated[float, Option(min=0.1, help="Seconds of silence that end a word; longer for phrases.")] = 0.3,
+) -> None:
+    """Find the words in long recordings."""
+    with _working() as progress:
+        workbench.endpoint(path, words=words, cut=cut, pause=pause, out=out, progress=progress)
+
+
+@app.command()
+def record(
+    prompts: Annotated[Path, Argument(metavar="PROMPTS", help="A list of prompts, or a session's folder to resume.")],
+    out: Annotated[Path, Option(metavar="DIR", file_okay=False, help="The corpus.")] = Path(),
+    speaker: str = "",
+    device: Annotated[str, Option(help="Part of its name.")] = "",
+    rate: Annotated[int, Option(help="In Hz; by default the device's own.")] = 0,
+    carrier: Annotated[str, Option(help="Such as 'Say {} again'.")] = "",
+    repetitions: Annotated[int, Option(min=1)] = 1,
+    shuffle: Annotated[bool, Option("--shuffle")] = False,
+) -> None:
+    """Record a list hands-free. Ctrl+C stops; nothing is lost."""
+    shown = [""]
+
+    def show(recorder: "Recorder") -> None:
+        prompt, session = recorder.session.prompt, recorder.session
+        line = (
+            f"{session.position + 1}/{len(session.setup.script)}  {prompt.gloss or prompt.text}  {recorder.message}"
+            if prompt
+            else ""
+        )
+        if recorder.is_ready and line != shown[-1]:
+            shown.append(line)
+            typer.echo(line)
+
+    with _working(bar=False) as progress:
+        script = {"carrier": carrier, "repetitions": repetitions, "shuffle": shuffle}
+        session = (
+            prompts
+            if prompts.is_dir()
+            else workbench.new_session(out, prompts, speaker=speaker, device=device, rate=rate, **script)
+        )
+        takes = workbench.record(session, show=show, progress=progress)
+        progress.note(*(f"{take.name}: {'; '.join(take.flags)}" for take in takes if take.flags and not take.rejected))
 
 
 @app.command()

@@ -16,11 +16,18 @@ _PACKAGE = Path(__file__).parent
 # A wheel holds the shipped folders inside the package; a checkout holds them beside it.
 _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
 RESOURCES = _SHIPPED / "resources"
+MODELS = _SHIPPED / "models"
 
 
 def user_folder() -> Path:
     """Preferences, unsaved edits, and work on read-only corpora."""
     return Path(os.environ.get("WORKBENCH_HOME") or platformdirs.user_data_path("speech-workbench", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """What can be computed again."""
+    own = os.environ.get("WORKBENCH_HOME")
+    return Path(own, "cache") if own else platformdirs.user_cache_path("speech-workbench", appauthor=False) / "features"
 
 
 def stand_in(path: Path) -> Path:
@@ -61,8 +68,9 @@ def decode(data: bytes) -> str:
     """Text in UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    # Valid UTF-8 is UTF-8, however unlike ordinary prose a few phonetic symbols look.
+    if (match := max(matches, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)) is None:
         raise ContentError("not text in UTF-8, UTF-16 or Latin-1")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
 

@@ -22,8 +22,12 @@ _VOCODER_CENTRES += [2700, 3000, 3300, 3750]
 _VOCODER_WIDTHS = [120] * 6 + [150] * 5 + [200] * 4 + [300] * 3 + [500]
 
 
+def frame_count(duration: float, step: float = STEP) -> int:
+    return max(1, math.ceil(duration / step - 1e-9))
+
+
 def frame_centres(duration: float, step: float = STEP) -> Array:
-    return (np.arange(max(1, math.ceil(duration / step - 1e-9))) + 0.5) * step
+    return (np.arange(frame_count(duration, step)) + 0.5) * step
 
 
 @cache

@@ -53,9 +53,11 @@ class Sound:
         return Sound(padded_slice(self.samples, first, last), self.rate, self.start + first / self.rate)
 
     def resampled(self, rate: float) -> "Sound":
+        if rate == self.rate:
+            return self
         import soxr
 
-        return self if rate == self.rate else Sound(soxr.resample(self.samples, self.rate, rate), rate, self.start)
+        return Sound(soxr.resample(self.samples, self.rate, rate), rate, self.start)
 
     def frame_times(self, window: float, step: float, duration: float | None = None) -> Array:
         """Centres of as many whole windows as fit in `duration`, placed symmetrically as Praat places them."""

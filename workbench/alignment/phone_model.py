@@ -1,7 +1,9 @@
-"""A frame-by-frame recogniser of phones and of the moments at which they begin."""
+"""A frame-by-frame recogniser of phones, of their neighbours, and of the moments at which they begin."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +11,16 @@ import numpy as np
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label
+from workbench.annotation.overlaps import merged
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
 from workbench.learning import frames
 from workbench.learning.graph import Chain, count_bigram
-from workbench.learning.perceptron import Perceptron, Schedule
+from workbench.learning.heads import Grid, train_head
+from workbench.learning.perceptron import Perceptron
 from workbench.progress import Progress
 
-_MOST_FRAMES = 200_000
+_NEAR = 3  # frames on each side of a boundary that say where they think it is
 
 
 class Labelled(NamedTuple):
@@ -24,45 +28,99 @@ class Labelled(NamedTuple):
     units: Sequence[Label]  # IPA; pauses are blank, and gaps are unknown
 
 
+class Evidence(NamedTuple):
+    """For each frame, the probabilities of its phone, the one before and the one after; and log odds that one
+    begins.
+    """
+
+    phones: Array
+    before: Array
+    after: Array
+    onsets: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def between(self, first: int, last: int | None) -> "Evidence":
+        return Evidence(*(part[first:last] for part in self))
+
+
+def phone_inventory(examples: Sequence[Sequence[Label]]) -> dict[str, int]:
+    return {phone: number for number, phone in enumerate(sorted({""} | {u.text for units in examples for u in units}))}
+
+
+def phone_answers(units: Sequence[Label], numbers: dict[str, int], grid: Grid) -> Array:
+    """(frames, 4): each frame's phone, the one before, the one after, and its place beside the nearest boundary."""
+    if not units:
+        return np.full((grid.size, 4), -1)
+    starts, ends = np.array([unit[:2] for unit in units]).T
+    phones = np.array([numbers[unit.text] for unit in units])
+    meets = np.append(False, (starts[1:] - ends[:-1] < 1e-6) & (phones[1:] + phones[:-1] > 0))  # two pauses are one
+    before, after = np.where(meets, np.roll(phones, 1), -1), np.where(np.roll(meets, -1), np.roll(phones, -1), -1)
+    frame = np.arange(grid.size)
+    index = (np.searchsorted(starts, grid.start + (frame + 0.5) * grid.step, "right") - 1).clip(0)
+    onsets = np.concatenate([[-1e9], np.rint((starts[meets] - grid.start) / grid.step), [1e9]])
+    following = np.searchsorted(onsets, frame, "right")
+    since, until = frame - onsets[following - 1], onsets[following] - frame
+    offset = np.where(since < until, since, -until).astype(int)
+    place = np.where((offset >= -_NEAR) & (offset < _NEAR), offset + _NEAR + 1, 0)
+    answers = np.stack([phones[index], before[index], after[index], place], axis=1)
+    return np.where(grid.classes(units, numbers)[:, None] >= 0, answers, -1)
+
+
+def answer_sizes(phone_count: int) -> list[int]:
+    return [phone_count] * 3 + [2 * _NEAR + 1]
+
+
 @dataclass(frozen=True, eq=False)
 class PhoneModel:
     front_end: str
-    phones: list[str]
+    phones: list[str]  # the first is silence
     network: Perceptron
     priors: Array
     bigram: Array
+    durations: Array  # (phones, 2): the mean and deviation of log frames
+    language: str
 
     @classmethod
-    def train(cls, front_end: str, examples: Sequence[Labelled], progress: Progress) -> "PhoneModel":
-        examples = frames.sampled(examples, [frames.frame_count(example.audio) for example in examples], _MOST_FRAMES)
-        phones = sorted({""} | {unit.text for example in examples for unit in example.units})
-        numbers = {phone: number for number, phone in enumerate(phones)}
+    def train(
+        cls,
+        front_end: str,
+        examples: Sequence[Labelled],
+        language: str,
+        progress: Progress,
+        start: "PhoneModel | None" = None,
+    ) -> "PhoneModel":
+        """What `start`, a model on the same front end, has learnt is the point of departure."""
+        numbers = phone_inventory([example.units for example in examples])
+        network, answers = train_head(
+            front_end,
+            examples,
+            lambda example, grid: phone_answers(example.units, numbers, grid),
+            answer_sizes(len(numbers)),
+            progress,
+            start.network if start else None,
+        )
+        counts = np.bincount(answers[:, 0], minlength=len(numbers)) + 1
+        bigram = count_bigram(
+            [[numbers[unit.text] for unit in merged(example.units)] for example in examples], len(numbers)
+        )
+        return cls(
+            front_end, list(numbers), network, counts / counts.sum(), bigram, _durations(examples, numbers), language
+        )
 
-        def prepare(example: Labelled) -> tuple[Array, Array]:
-            inputs = np.vstack(list(frames.pieces(front_end, example.audio)))
-            classes = frames.frame_classes(example.units, numbers, len(inputs))
-            onsets = np.zeros(len(inputs) + 1, int)
-            onsets[[min(round(unit.start / STEP), len(inputs)) for unit in example.units]] = 1
-            return inputs[classes >= 0], np.stack([classes, onsets[:-1]], axis=1)[classes >= 0]
+    def evidence(self, audio: AudioFile, piece: int) -> Evidence:
+        *phones, places = map(np.exp, self.network.log_probabilities(frames.piece(self.front_end, audio, piece)))
+        frame = np.arange(len(places))
+        votes = np.mean(
+            [places[(frame + n).clip(0, len(frame) - 1), n + _NEAR + 1] for n in range(-_NEAR, _NEAR)], axis=0
+        )
+        return Evidence(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
 
-        inputs, answers = map(np.vstack, zip(*progress.part(0, 0.2).map(prepare, examples, "Analysing"), strict=True))
-        schedule = Schedule((256, 256), passes=20, input_dropout=0.15, dropout=0.2)
-        network = Perceptron.train(inputs, answers, [len(phones), 2], schedule, progress.part(0.2, 1))
-        counts = np.bincount(answers[:, 0], minlength=len(phones)) + 1
-        bigram = count_bigram([[numbers[unit.text] for unit in example.units] for example in examples], len(phones))
-        return cls(front_end, phones, network, np.log(counts / counts.sum()), bigram)
-
-    def log_probabilities(self, audio: AudioFile, piece: int) -> list[Array]:
-        """Of each phone, and of whether or not one begins, for a piece's frames."""
-        return self.network.log_probabilities(frames.piece(self.front_end, audio, piece))
-
-    def scores(self, phones: Array, onsets: Array) -> Array:
-        """(frames, 2 * phones) for `chain`: each phone going on, then each phone beginning."""
-        likelihoods = phones - 0.5 * self.priors
-        return np.hstack([likelihoods + onsets[:, :1], likelihoods + onsets[:, 1:]]).astype(np.float32)
-
-    def chain(self, phone: int) -> Chain:
-        return Chain([len(self.phones) + phone, phone], [-np.inf, 0.0], [0.0, 0.0])
+    @cached_property
+    def log_priors(self) -> Array:
+        return np.log(self.priors).astype(np.float32)
 
     def state(self) -> State:
         return asdict(self)
@@ -70,3 +128,21 @@ class PhoneModel:
     @classmethod
     def from_state(cls, state: State) -> "PhoneModel":
         return replace(cls(**state), network=Perceptron(**state["network"]))
+
+
+def _durations(examples: Sequence[Labelled], numbers: dict[str, int]) -> Array:
+    """A rare phone's are drawn towards those of phones in general."""
+    logs = defaultdict(list)
+    for unit in (unit for example in examples for unit in example.units):
+        logs[unit.text].append(np.log(max(unit.duration / STEP, 1)))
+    each = [np.array([*logs[phone], 1.4, 2.6]) for phone in numbers]
+    return np.array([(own.mean(), max(own.std(), 0.3)) for own in each])
+
+
+def with_onsets(likelihoods: Array, onsets: Array) -> Array:
+    """(frames, 2 * units) scores for `unit_chain`: each unit going on, then each unit beginning."""
+    return np.hstack([likelihoods, likelihoods + onsets[:, None]], dtype=np.float32)
+
+
+def unit_chain(unit: int, count: int) -> Chain:
+    return Chain([count + unit, unit], [-np.inf, 0.0], [0.0, 0.0])

@@ -7,7 +7,7 @@ from workbench.acoustics.sound import Sound
 from workbench.annotation.model import Label, Source
 from workbench.corpus.utterances import Segment, Utterance
 from workbench.phonetics import ipa
-from workbench.phonetics.phone_sets import PhoneSet
+from workbench.phonetics.phone_sets import Phone, PhoneSet
 
 _STEP = 0.002
 _FILTERS = front_ends.mel_filters(6, 800, 7600)
@@ -27,18 +27,24 @@ def burst_time(sound: Sound, start: float, end: float) -> float | None:
     return start + _STEP * (first + int(np.argmax(rise[first : first + 4])))
 
 
+def labelled_part(phone: Phone | Segment, before: Phone | Segment | None, phone_set: PhoneSet) -> str:
+    """The IPA for what a label covers, in sets where a stop's label is its closure and one label serves all
+    releases.
+    """
+    if phone_set.stops == "closure" and ipa.has_closure(phone.ipa) and len(ipa.parts(phone.ipa)) == 1:
+        return ipa.closure_of(phone.ipa)
+    is_release = phone_set.release and phone.symbol == phone_set.release
+    return before.ipa if is_release and before and ipa.has_closure(before.ipa) else phone.ipa
+
+
 def units(utterance: Utterance, phone_set: PhoneSet) -> list[Label]:
     """The utterance's phones in IPA, with closures apart from releases, and pauses blank."""
     found: list[Label] = []
     before = None
     for segment in utterance.segments:
-        parts = [(segment.start, segment.end, segment.ipa)]
+        parts = [(segment.start, segment.end, labelled_part(segment, before, phone_set))]
         if phone_set.stops == "whole" and ipa.has_closure(segment.ipa):
             parts = _divided(utterance, segment, after_pause=before is None or not before.ipa)
-        elif phone_set.stops == "closure" and ipa.has_closure(segment.ipa) and len(ipa.parts(segment.ipa)) == 1:
-            parts = [(segment.start, segment.end, ipa.closure_of(segment.ipa))]
-        elif segment.symbol == phone_set.release and before and ipa.has_closure(before.ipa):
-            parts = [(segment.start, segment.end, before.ipa)]
         source = Source.PERSON if segment.trusted else Source.MODEL
         found += [Label(start, end, text, source) for start, end, text in parts if end > start]
         before = segment

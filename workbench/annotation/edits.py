@@ -7,6 +7,7 @@ from workbench.annotation.model import Annotation, Label, Source, Tier
 from workbench.errors import WorkbenchError
 
 SHORTEST = 1e-4  # no edit makes an interval shorter than this
+MISMATCHES = "mismatches"  # the tier on which the aligner marks where a transcript does not fit
 Boundary = tuple[int, int]  # tier index, label index
 
 
@@ -145,6 +146,11 @@ def is_personal(tier: Tier) -> bool:
 
 def with_results(annotation: Annotation, results: Iterable[Tier]) -> Annotation:
     """A result replaces an earlier model's tier of its name. Beside a person's, it is named "… (model)"."""
+    results = list(results)
+    if any(tier.name.endswith("phones") for tier in results):  # a new alignment outdates the last one's complaints
+        annotation = replace(
+            annotation, tiers=tuple(t for t in annotation.tiers if t.name != MISMATCHES or is_personal(t))
+        )
     for result in results:
         while (old := annotation.find(result.name)) and is_personal(old):
             result = replace(result, name=f"{result.name} (model)")

@@ -11,7 +11,7 @@ from workbench.commands.outputs import ranked_text, write_results
 from workbench.corpus.utterances import Utterance
 from workbench.evaluation import summary
 from workbench.evaluation.experiment import Evaluation, run_experiment
-from workbench.evaluation.plan import DEFAULT_RECIPES, FRONT_ENDS, Plan
+from workbench.evaluation.plan import DEFAULT_RECIPES, FRONT_ENDS, HUCKVALE_RECIPES, Plan
 from workbench.evaluation.report import write_report
 from workbench.progress import Progress
 from workbench.storage import write_atomically
@@ -25,17 +25,26 @@ def evaluate(
     recipes: Sequence[str] = (),
     features: str | None = None,
     bigram: bool = False,
+    bigram_sees_test: bool = False,
+    tables: bool = False,
     folds: int = 3,
     train_labels: str = TRANSCRIPTION,
     test_labels: str = TRANSCRIPTION,
+    dictionary: PathLike | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Cross-validate on `path`, or train on it and test on `test`. With `out`, write the results to that folder."""
+    """Cross-validate on `path`, or train on it and test on `test`. With `out`, write the results to that folder.
+
+    With `tables`, run all of Huckvale's systems as he did, with `compact` as a further row.
+    """
     front_ends = (features,) if features else FRONT_ENDS
-    plan = Plan(tuple(recipes) or DEFAULT_RECIPES, front_ends, bigram, folds, train_labels, test_labels)
+    recipes = tuple(recipes) or (HUCKVALE_RECIPES if tables else DEFAULT_RECIPES)
+    plan = Plan(recipes, front_ends, bigram, bigram_sees_test, tables, folds, train_labels, test_labels)
     with reporting(progress) as progress:
-        evaluation = run_experiment(as_corpus(path), as_corpus(test) if test else None, plan, progress.part(0, 0.97))
+        evaluation = run_experiment(
+            as_corpus(path, dictionary), as_corpus(test, dictionary) if test else None, plan, progress.part(0, 0.97)
+        )
         if out:
             write_evaluation(evaluation, Path(out), progress.part(0.97, 1))
     return evaluation
@@ -48,11 +57,16 @@ def write_evaluation(evaluation: Evaluation, folder: Path, progress: Progress) -
         suffix = "" if outcome is evaluation.tiers[0] else f" ({outcome.system.name})"
         for utterance, tiers in outcome.recognised.items():
             results[utterance] += [replace(tier, name=name + suffix) for name, tier in tiers.items()]
+    for outcome in evaluation.tiers[:1]:
+        for utterance, ranking in next(iter(outcome.rankings.values()), {}).items():
+            results[utterance].append(
+                model_tier("words", [Label(0.0, utterance.audio.duration, ranking[0][0])], utterance.audio.duration)
+            )
     for vowels in evaluation.vowels:
         name = "vowels" if vowels is evaluation.vowels[0] else f"vowels ({vowels.recipe})"
         for utterance, tokens in by_utterance(vowels.decisions).items():
             labels = (Label(*token.span, ranked_text(vowels.decisions[token].ranking)) for token in tokens)
             results[utterance].append(model_tier(name, labels, utterance.audio.duration))
-    write_results(results, folder, progress)
+    write_results(evaluation.corpus, results, folder, progress)
     write_atomically(folder / "results.json", summary.to_json(summary.results(evaluation)))
     write_report(evaluation, folder / "report.html")

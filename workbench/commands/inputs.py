@@ -12,8 +12,12 @@ PathLike = str | Path
 Source = PathLike | Corpus
 
 
-def as_corpus(source: Source) -> Corpus:
-    return source if isinstance(source, Corpus) else Corpus(source)
+def as_corpus(source: Source, dictionary: PathLike | None = None, language: str | None = None) -> Corpus:
+    """`dictionary` and `language` take the place of the corpus's own settings."""
+    corpus = source if isinstance(source, Corpus) else Corpus(source)
+    changes = {"dictionary": dictionary and str(Path(dictionary).absolute()), "language": language}
+    changes = {name: value for name, value in changes.items() if value}
+    return corpus.with_changes(corpus.settings.model_copy(update=changes), corpus.edited) if changes else corpus
 
 
 @contextmanager

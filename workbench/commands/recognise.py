@@ -1,32 +1,66 @@
-"""Recognise tiers in recordings."""
+"""Recognise tiers in recordings, and words from a list."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.annotation.model import Annotation
+from workbench.annotation.edits import model_tier
+from workbench.annotation.model import Annotation, Label, Tier
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.models import as_model
-from workbench.commands.outputs import write_result
+from workbench.commands.outputs import ranked_text, write_result
 from workbench.corpus.recordings import Recording
+from workbench.errors import blaming
+from workbench.formats.audio import AudioFile
+from workbench.phonetics.transcripts import read_word_list
 from workbench.progress import Progress
-from workbench.tiers.recipes import TierModel
+from workbench.tiers.model import TierModel
+from workbench.tiers.words import WordRanker
+from workbench.vowels.network import Ranking
 
 
 def recognise(
     path: Source,
     *,
     model: PathLike | TierModel | None = None,
+    words: PathLike | Sequence[str] | None = None,
+    dictionary: PathLike | None = None,
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Annotation]:
-    """Each recording's recognised tiers, by its relative path. With `out`, write them as TextGrids in that folder."""
-    corpus, recogniser = as_corpus(path), as_model(model, TierModel)
+    """Each recording's recognised tiers, by its relative path. With `out`, write them as TextGrids in that folder.
+
+    With `words`, a list or a file of one a line, the tier `words` holds the best, and `candidates` the five best.
+    """
+    corpus, recogniser = as_corpus(path, dictionary), as_model(model, TierModel)
+    listed = read_word_list(Path(words)) if isinstance(words, str | Path) else words
+    ranker = WordRanker(recogniser, listed, corpus.lexicon) if listed else None
     with reporting(progress) as progress:
         quiet = progress.silent()
 
         def one(recording: Recording) -> tuple[str, Annotation]:
-            tiers = list(recogniser.recognise(corpus.audio(recording), quiet).values())
+            audio = corpus.audio(recording)
+            found, ranking = recognised(recogniser, ranker, audio, quiet)
+            tiers = list(found.values())
+            if ranking:
+                best = spoken_span(recogniser, found)._replace(text=ranking[0][0], confidence=round(ranking[0][1], 3))
+                tiers += [model_tier("words", [best], audio.duration)]
+                tiers += [model_tier("candidates", [best._replace(text=ranked_text(ranking, 5))], audio.duration)]
             if out:
-                write_result(recording, tiers, Path(out))
+                write_result(corpus, recording, tiers, Path(out))
             return recording.name, Annotation.of(tiers)
 
         return dict(corpus.map(one, progress, "Recognising"))
+
+
+def recognised(
+    model: TierModel, ranker: WordRanker | None, audio: AudioFile, progress: Progress
+) -> tuple[dict[str, Tier], Ranking]:
+    scores = model.scorer.scores(audio, progress)
+    with blaming(audio.path):
+        return model.recognise(audio, progress, scores), ranker.ranking(ranker.stream_scores(scores)) if ranker else []
+
+
+def spoken_span(model: TierModel, tiers: dict[str, Tier]) -> Label:
+    name, tier = next(iter(tiers.items()))
+    sounding = [label for label in tier.labels if label.text != model.scheme.silent_element(name)] or tier.labels
+    return Label(sounding[0].start, sounding[-1].end)

@@ -16,12 +16,14 @@ from workbench.errors import FileError
 from workbench.formats import provenance
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import read_table
+from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, guess_phone_set, load_phone_set
 from workbench.phonetics.tier_schemes import TierScheme, load_tier_scheme
 from workbench.progress import Progress
-from workbench.storage import place_to_write
+from workbench.storage import place_to_read, place_to_write
 
 Result = TypeVar("Result")
+_OWN_ALIGNER = "learnt-aligner.model"
 _SAMPLE = 40  # recordings from which the phone set is guessed
 _OVERRUN = 0.5  # seconds by which speech labels may outlast their audio before they are taken for another file's
 
@@ -59,7 +61,8 @@ class Corpus:
     ) -> "Corpus":
         """The same recordings, without another scan."""
         changed = Corpus(self.path, settings or self.settings, edited)
-        changed.recordings, changed.scan_problems = self.recordings, self.scan_problems
+        if "recordings" in vars(self):
+            changed.recordings, changed.scan_problems = self.recordings, self.scan_problems
         return changed
 
     def map(
@@ -139,6 +142,23 @@ class Corpus:
             return phone.ipa if (phone := self.phone(label)) else None
 
         return load_tier_scheme(self.settings.tier_scheme, self.home, to_ipa)
+
+    @property
+    def own_aligner_target(self) -> Path:
+        return place_to_write(self.home / _OWN_ALIGNER)
+
+    @property
+    def own_aligner(self) -> Path | None:
+        """What learning from corrections has made, which then takes the shipped aligner's place."""
+        return path if (path := place_to_read(self.home / _OWN_ALIGNER)).exists() else None
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        settings = self.settings
+        files = (self.home / name if name else None for name in (settings.dictionary, settings.spelling))
+        return Lexicon(
+            settings.language.lower(), next(files), next(files), self.phone_set if settings.phone_set else None
+        )
 
     # Speakers
 

@@ -23,12 +23,20 @@ class ChangedElsewhere(FileError):
 
 
 class Document:
-    def __init__(self, corpus: Corpus, recording: Recording, journal: Journal) -> None:
+    def __init__(self, corpus: Corpus, recording: Recording, journal: Journal | None) -> None:
         self.corpus, self.recording, self._journal = corpus, recording, journal
         self.audio = corpus.audio(recording)
         self.notices: list[str] = []
         self._saved = self._load()
         self.history = History(self._saved)
+
+    @classmethod
+    def for_batch(cls, corpus: Corpus, recording: Recording) -> "Document":
+        """To be changed and saved at once. Labels that cannot be read are an error, since nobody is there to see."""
+        document = cls(corpus, recording, None)
+        if document._is_unreadable:
+            corpus.annotation(recording)
+        return document
 
     def _load(self) -> Annotation:
         """Labels that cannot be read leave the recording open without them; their file is never lost."""
@@ -69,6 +77,8 @@ class Document:
         self._note(self.history.redo())
 
     def _note(self, change: Change | None) -> None:
+        if not self._journal:
+            return
         if not self.is_modified:
             self._journal.forget(self.recording.audio)
         elif change:
@@ -101,7 +111,7 @@ class Document:
                 provenance.path_for(path).unlink()
         write_annotation(self.annotation, path)
         self._saved, self.stamp, self._is_unreadable = self.annotation, self._stamp(), False
-        self._journal.forget(self.recording.audio)
+        self._note(None)
         return path
 
     def _keep(self, path: Path) -> None:

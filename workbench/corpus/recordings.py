@@ -15,6 +15,7 @@ from workbench.formats.audio import AUDIO_SUFFIXES, is_audio
 from workbench.formats.labels import FORMATS, is_transcript, read_annotation, read_transcript
 from workbench.storage import is_writable, place_to_read, read_text, stand_in
 
+SESSIONS = "recording-sessions"  # holds rejected takes and raw streams, which are no part of the corpus
 _NEVER_AUDIO = {*FORMATS, ".json", ".toml", ".csv", ".tsv", ".original"}
 
 
@@ -94,7 +95,7 @@ def find_recordings(path: Path, complain: Callable[[FileError], None]) -> Iterat
             folders.clear()
             continue
         seen.add(folder.resolve())
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in (SESSIONS, "__MACOSX"))
         stems = defaultdict(list)
         for name in sorted(name for name in files if not name.startswith(".")):
             stems[(name.rpartition(".")[0] or name).casefold()].append(name)

@@ -16,12 +16,15 @@ class Workspace:
 
     def document(self, recording: Recording) -> Document:
         document = self.documents.get(recording.audio)
-        if not document:  # only documents with something to undo are worth their memory
-            self.documents = {path: d for path, d in self.documents.items() if d.history.done or d.history.undone}
+        if not document:
             document = self.documents[recording.audio] = Document(self.corpus, recording, self._journal)
         elif document.is_changed_elsewhere and not document.is_modified:
             document.reload()
         return document
+
+    def keep_only(self, shown: Document) -> None:
+        """Of the other documents, only those with something to undo or redo are worth their memory."""
+        self.documents = {p: d for p, d in self.documents.items() if d is shown or d.history.done or d.history.undone}
 
     def use(self, corpus: Corpus) -> None:
         """Go on with new settings."""

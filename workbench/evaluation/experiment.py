@@ -1,24 +1,32 @@
 """Train and evaluate: every chosen system on one split of a corpus."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.review import Doubt
 from workbench.corpus.splits import Split, cross_validation, held_out
 from workbench.corpus.utterances import Utterance
 from workbench.errors import UsageError, WorkbenchError
 from workbench.evaluation.agreement import ListenerAgreement, listener_agreement
+from workbench.evaluation.dictionary_check import departures, is_same_vowel
 from workbench.evaluation.material import Material
+from workbench.evaluation.monosyllables import corpus_grammar, restricted, single_words
 from workbench.evaluation.plan import Plan
-from workbench.evaluation.tier_experiment import TierOutcome, run_tier_system
+from workbench.evaluation.scores import percent
+from workbench.evaluation.tier_experiment import TierExperiment, TierOutcome
 from workbench.evaluation.vowel_experiment import VowelOutcome, VowelScore, decide, score_vowels
+from workbench.evaluation.word_scores import WordTask
 from workbench.progress import Progress
 from workbench.tiers.reference import Example
 from workbench.tiers.system import TierSystem
 from workbench.vowels import listeners
 from workbench.vowels.recipes import measure_tokens
 from workbench.vowels.tokens import TRANSCRIPTION, Token
+
+_UNLIKELY = 0.02
 
 
 @dataclass(eq=False)
@@ -33,6 +41,26 @@ class Evaluation:
     vowels: list[VowelOutcome] = field(default_factory=list)
     pairings: dict[tuple[str, str, str], VowelScore] = field(default_factory=dict)  # recipe, trained on, tested on
     agreement: ListenerAgreement | None = None
+    within_grammar: "Evaluation | None" = None  # the run on only the words that the syllable grammar allows
+
+    def suspects(self) -> list[Doubt]:
+        """Hand-labelled vowels that a model which never saw them finds very unlikely."""
+        found = []
+        for outcome in self.vowels[:1] if self.source == "hand-labelled" else ():
+            for token, decision in outcome.decisions.items():
+                tier, (best, sure), own = (
+                    token.utterance.phones,
+                    decision.ranking[0],
+                    dict(decision.ranking).get(token.category, 1),
+                )
+                if (
+                    tier
+                    and own < _UNLIKELY
+                    and sure > 0.5
+                    and not (label := tier.labels[tier.index_at(token.segment.middle)]).checked
+                ):
+                    found.append(Doubt(own, token.utterance.recording, tier.name, label, f"sounds like {best}"))
+        return found
 
     @property
     def tested(self) -> list[Utterance]:
@@ -40,7 +68,7 @@ class Evaluation:
 
 
 def run_experiment(corpus: Corpus, test: Corpus | None, plan: Plan, progress: Progress) -> Evaluation:
-    materials = [Material.of(each, progress.part(0, 0.03)) for each in filter(None, (corpus, test))]
+    materials = [Material.of(each, progress.part(0, 0.1)) for each in filter(None, (corpus, test))]
     training, testing = materials[0], materials[-1]
     if test:
         split = held_out(training.labelled, testing.labelled, testing.unlabelled)
@@ -52,29 +80,60 @@ def run_experiment(corpus: Corpus, test: Corpus | None, plan: Plan, progress: Pr
     elif not training.by_people:
         progress.note("The training set is model-labelled.")
     evaluation = Evaluation(testing.corpus, testing.source, split, progress.notes, progress.problems)
-    systems = plan.tier_systems()
-    if systems and not all(material.has_tiers for material in materials):
+    groups = plan.tier_systems()
+    if groups and not all(material.has_tiers for material in materials):
         progress.note("Only vowels are labelled, so no tiers were trained.")
-        systems = []
-    for material in materials if systems else ():
-        evaluation.examples |= material.examples(progress.part(0.03, 0.05))
-    jobs: list[TierSystem | str] = [*systems, *plan.vowel_recipes()]
+        groups = []
+    jobs: list[tuple[str, Callable[[Progress], None]]] = []
+    for target, experiment in (
+        _tier_experiments(evaluation, materials, plan, progress.part(0.1, 0.15)) if groups else ()
+    ):
+        jobs += [(systems[0].name, partial(_add_tiers, target, experiment, systems)) for systems in groups]
+    jobs += [(recipe, partial(_add_vowels, evaluation, recipe, plan, materials)) for recipe in plan.vowel_recipes()]
     failure = None
-    for number, system in enumerate(jobs):
-        part = progress.part(0.05, 1).share(number, len(jobs))
+    for number, (name, job) in enumerate(jobs):
         try:
-            if isinstance(system, str):
-                _add_vowels(evaluation, system, plan, materials, part)
-            else:
-                evaluation.tiers.append(run_tier_system(system, split, evaluation.examples, corpus.tier_scheme, part))
+            job(progress.part(0.15, 1).share(number, len(jobs)))
         except UsageError:
             raise
         except WorkbenchError as error:  # the other systems may still have what they need
             failure = error
-            progress.note(f"{system if isinstance(system, str) else system.name} was left out. {error}")
+            progress.note(f"{name} was left out. {error}")
     if not evaluation.tiers and not evaluation.vowels:
         raise failure or WorkbenchError("Only vowels are labelled, so no tiers can be trained.")
     return evaluation
+
+
+def _tier_experiments(
+    evaluation: Evaluation, materials: list[Material], plan: Plan, progress: Progress
+) -> list[tuple[Evaluation, TierExperiment]]:
+    """One on everything. For Huckvale's tables on monosyllables, one more on just the words inside his grammar."""
+    for number, material in enumerate(materials):
+        evaluation.examples |= material.examples(progress.share(number, len(materials)))
+    corpus = materials[0].corpus
+    found = {u: s for m in materials for u, s in m.syllables.items()} if all(m.syllables for m in materials) else {}
+    said = single_words([utterance for material in materials for utterance in material.labelled])
+    words = WordTask(said, corpus.lexicon) if len(set(said.values())) > 1 else None
+    grammar = corpus_grammar(corpus, found) if found else None
+    whole = TierExperiment(
+        evaluation.split, evaluation.examples, corpus.tier_scheme, grammar and grammar.extended(found.values()), words
+    )
+    if not (grammar and plan.tables):
+        return [(evaluation, whole)]
+    split = restricted(evaluation.split, found, grammar)
+    evaluation.within_grammar = replace(evaluation, split=split, tiers=[], vowels=[])
+    outside = sum(not grammar.allows(syllable) for syllable in found.values())
+    progress.note(
+        f"{outside} of {len(found)} words lie outside the syllable grammar; the second run extends it "
+        "and uses them all."
+    )
+    return [(evaluation.within_grammar, replace(whole, split=split, grammar=grammar, words=None)), (evaluation, whole)]
+
+
+def _add_tiers(
+    evaluation: Evaluation, experiment: TierExperiment, systems: list[TierSystem], progress: Progress
+) -> None:
+    evaluation.tiers += experiment.run(systems, progress)
 
 
 def _add_vowels(evaluation: Evaluation, recipe: str, plan: Plan, materials: list[Material], progress: Progress) -> None:
@@ -105,4 +164,9 @@ def _add_vowels(evaluation: Evaluation, recipe: str, plan: Plan, materials: list
     if judged:
         evaluation.agreement = listener_agreement(judged, {token: token.category for token in tokens[-1]})
     chosen, scored = decisions[plan.train_labels], labels(plan.test_labels, -1)
-    evaluation.vowels.append(VowelOutcome(recipe, chosen, scored, score_vowels(chosen, scored)))
+    listed = departures(tokens[-1], evaluation.corpus.lexicon) if materials[-1].by_people else {}
+    unexpected = {token: label for token, label in scored.items() if token in listed and token in chosen}
+    sounds = {token.category: token.segment.ipa for token in tokens[0]}
+    pulled = sum(is_same_vowel(sounds.get(chosen[token].best, ""), listed[token]) for token in unexpected)
+    scores = score_vowels(chosen, scored), score_vowels(chosen, unexpected)
+    evaluation.vowels.append(VowelOutcome(recipe, chosen, scored, *scores, percent(pulled, len(unexpected))))

@@ -3,12 +3,24 @@
 from dataclasses import dataclass
 
 from workbench.errors import UsageError
-from workbench.tiers.system import TierSystem
+from workbench.tiers.system import ENCODERS, TierSystem
 
 FRONT_ENDS = ("cepstral", "vocoder")
-DESCRIPTIONS = {"mlp": "Huckvale's network for each tier", "pairwise": "Phillips's vowel classifier"}
-RECIPES_FOR = {"tiers": ("mlp",), "vowels": ("pairwise",)}  # the first is the default
-DEFAULT_RECIPES = ("mlp", "pairwise")
+DESCRIPTIONS = {
+    "compact": "tiers and vowels on the built-in encoder",
+    "large": "the same on wav2vec 2.0; a 378 MB download",
+    "hmm": "Huckvale's HMMs for each tier",
+    "monophone": "Huckvale's HMMs for phones, mapped down to tiers",
+    "mlp": "Huckvale's network for each tier",
+    "pairwise": "Phillips's vowel classifier",
+}
+RECIPES_FOR = {
+    "tiers": (*ENCODERS, "hmm", "mlp", "monophone"),
+    "vowels": (*ENCODERS, "pairwise"),
+    "aligner": ENCODERS,
+}  # default first
+DEFAULT_RECIPES = ("compact", "mlp", "pairwise")
+HUCKVALE_RECIPES = ("compact", "hmm", "mlp", "monophone")
 
 
 def check_choice(what: str, given: str, known: tuple[str, ...]) -> None:
@@ -21,6 +33,8 @@ class Plan:
     recipes: tuple[str, ...] = DEFAULT_RECIPES
     front_ends: tuple[str, ...] = FRONT_ENDS
     bigram: bool = False
+    bigram_sees_test: bool = False
+    tables: bool = False  # all of Huckvale's: his HMMs with and without bigrams, under his grammar and an extended one
     folds: int = 3
     train_labels: str = "transcription"  # or "listeners", or one listener's name
     test_labels: str = "transcription"
@@ -33,9 +47,19 @@ class Plan:
         if self.folds < 2:
             raise UsageError("Cross-validation needs at least two folds.")
 
-    def tier_systems(self) -> list[TierSystem]:
+    def tier_systems(self) -> list[list[TierSystem]]:
+        """In groups that share one training."""
+
+        def variants(recipe: str, front_end: str) -> list[TierSystem]:
+            plain, weighted = TierSystem(recipe, front_end), TierSystem(recipe, front_end, True)
+            his = [TierSystem(recipe, front_end, True, True)] if self.bigram_sees_test else []
+            if self.tables:
+                return [plain, weighted, *his] if recipe in ("hmm", "monophone") else [plain]
+            return [weighted, *his] if self.bigram or his else [plain]
+
         recipes = [recipe for recipe in dict.fromkeys(self.recipes) if recipe in RECIPES_FOR["tiers"]]
-        return [TierSystem(recipe, front_end, self.bigram) for recipe in recipes for front_end in self.front_ends]
+        return [variants(r, front_end) for r in recipes for front_end in ((r,) if r in ENCODERS else self.front_ends)]
 
     def vowel_recipes(self) -> list[str]:
-        return [recipe for recipe in dict.fromkeys(self.recipes) if recipe in RECIPES_FOR["vowels"]]
+        recipes = [recipe for recipe in dict.fromkeys(self.recipes) if recipe in RECIPES_FOR["vowels"]]
+        return [] if self.tables and self.recipes == HUCKVALE_RECIPES else recipes

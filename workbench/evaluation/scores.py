@@ -14,6 +14,19 @@ from workbench.acoustics.sound import Array
 class Confusion:
     labels: list[str]
     counts: Array  # rows are the reference, columns the answer
+    answers: list[str] | None = None  # the columns, where they are not the same labels as the rows
+
+    @property
+    def columns(self) -> list[str]:
+        return self.labels if self.answers is None else self.answers
+
+    @classmethod
+    def across(cls, counted: Counter[tuple[str, str]]) -> "Confusion":
+        """Between two different inventories."""
+        rows, columns = (sorted({pair[side] for pair in counted}) for side in (0, 1))
+        return cls(
+            rows, np.array([[counted[a, b] for b in columns] for a in rows]).reshape(len(rows), len(columns)), columns
+        )
 
     @classmethod
     def of(cls, pairs: Mapping[tuple[str, str], float] | Iterable[tuple[str, str]]) -> "Confusion":

@@ -8,8 +8,9 @@ from typing import Any
 from workbench.evaluation.agreement import TOLERANCES, ListenerAgreement, SegmentAgreement
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.scores import Confusion
-from workbench.evaluation.tier_experiment import TierScore
+from workbench.evaluation.tier_scores import TierScore
 from workbench.evaluation.vowel_experiment import VowelScore
+from workbench.tiers.reference import MONOPHONES
 
 VERSION = 1
 
@@ -31,17 +32,43 @@ def _span(interval: tuple[float, float]) -> str:
 
 
 def tier_names(evaluation: Evaluation) -> list[str]:
-    return list(dict.fromkeys(tier for outcome in evaluation.tiers for tier in outcome.scores))
+    return sorted(
+        dict.fromkeys(tier for o in evaluation.tiers for tier in o.scores), key=lambda tier: tier == MONOPHONES
+    )
+
+
+def runs(evaluation: Evaluation) -> dict[str, Evaluation]:
+    """By what their tables' titles end with."""
+    if evaluation.within_grammar:
+        return {", words inside the grammar": evaluation.within_grammar, ", all words": evaluation}
+    return {"": evaluation}
+
+
+def frame_table(evaluation: Evaluation, suffix: str = "") -> Table:
+    tiers = [tier for tier in tier_names(evaluation) if tier != MONOPHONES]
+    rows = [
+        [o.system.name, *(figure(o.scores[t].accuracy) if t in o.scores else "–" for t in tiers)]
+        for o in evaluation.tiers
+    ]
+    return Table(f"Frames right{suffix} (%)", ["system", *tiers], rows)
+
+
+def word_table(evaluation: Evaluation) -> Table | None:
+    scores = [(o.system.name, streams, score) for o in evaluation.tiers for streams, score in o.words.items()]
+    rows = [[name, streams, figure(s.top1), figure(s.top5), _span(s.interval)] for name, streams, s in scores]
+    caption = (
+        f"{scores[0][2].tested:,} recordings, each matched against all {scores[0][2].vocabulary:,} words."
+        if scores
+        else ""
+    )
+    return (
+        Table("Words right (%)", ["system", "from", "top 1", "top 5", "95% interval"], rows, caption) if rows else None
+    )
 
 
 def headline_tables(evaluation: Evaluation) -> list[Table]:
-    tiers, tables = tier_names(evaluation), []
-    if tiers:
-        rows = [
-            [outcome.system.name, *(figure(outcome.scores[t].accuracy) if t in outcome.scores else "–" for t in tiers)]
-            for outcome in evaluation.tiers
-        ]
-        tables.append(Table("Frames right (%)", ["system", *tiers], rows))
+    tables = [frame_table(run, suffix) for suffix, run in runs(evaluation).items() if run.tiers]
+    tables += filter(None, [word_table(evaluation)])
     if evaluation.vowels:
         rows = [
             [o.recipe, *map(figure, o.score.top), _span(o.score.interval), f"{o.score.confusion.total:,}"]
@@ -62,15 +89,23 @@ def _human_agreement(agreement: ListenerAgreement | None) -> str:
 
 def detail_tables(evaluation: Evaluation) -> list[Table]:
     tables = []
-    for tier in tier_names(evaluation):
-        scores = [(outcome.system.name, outcome.scores[tier]) for outcome in evaluation.tiers if tier in outcome.scores]
+    for suffix, run, tier in ((s, r, t) for s, r in runs(evaluation).items() for t in tier_names(r)):
+        scores = [(outcome.system.name, outcome.scores[tier]) for outcome in run.tiers if tier in outcome.scores]
         columns = ["system", "frames", "95% interval", "without silence", "correct", "insertions", "accuracy"]
         caption = (
             f"{scores[0][1].frames.total:,} frames; the last three columns count {scores[0][1].edits.labels:,} labels."
         )
         tables.append(
-            Table(f"{tier.capitalize()} tier (%)", columns, [[n, *_tier_cells(s)] for n, s in scores], caption)
+            Table(f"{tier.capitalize()}{suffix} (%)", columns, [[n, *_tier_cells(s)] for n, s in scores], caption)
         )
+    if outcomes := [outcome for outcome in evaluation.vowels if outcome.against_dictionary.confusion.total]:
+        rows = [[o.recipe, *map(figure, [*o.against_dictionary.top, o.heard_dictionary])] for o in outcomes]
+        caption = (
+            f"{outcomes[0].against_dictionary.confusion.total:,} vowels. An encoder that knows words may "
+            "hide the shift being studied."
+        )
+        columns = ["system", "top 1", "top 2", "top 3", "chose the dictionary's"]
+        tables.append(Table("Vowels labelled otherwise than in the dictionary (%)", columns, rows, caption))
     if evaluation.pairings:
         rows = [[*key, *map(figure, s.top), f"{s.confusion.total:,}"] for key, s in evaluation.pairings.items()]
         columns = ["system", "trained on", "tested on", "top 1", "top 2", "top 3", "vowels"]
@@ -116,7 +151,15 @@ def segment_table(agreements: list[SegmentAgreement]) -> Table:
 def confusions(evaluation: Evaluation) -> dict[str, Confusion]:
     found = {f"Vowels: {outcome.recipe}": outcome.score.confusion for outcome in evaluation.vowels}
     for outcome in evaluation.tiers:
-        found |= {f"{tier.capitalize()}: {outcome.system.name}": s.frames for tier, s in outcome.scores.items()}
+        found |= {
+            f"{tier.capitalize()}: {outcome.system.name}": s.frames
+            for tier, s in outcome.scores.items()
+            if tier != MONOPHONES
+        }
+    for outcome in evaluation.tiers[:1]:
+        found |= {
+            f"{tier.capitalize()} by monophone: {outcome.system.name}": c for tier, c in outcome.by_monophone.items()
+        }
     return found | (listener_confusions(evaluation.agreement) if evaluation.agreement else {})
 
 
@@ -153,7 +196,15 @@ def results(evaluation: Evaluation) -> dict[str, Any]:
         "folds": [{side: [u.name for u in own] for side, own in vars(fold).items()} for fold in evaluation.split.folds],
         "scored": sorted(utterance.name for utterance in evaluation.split.scored),
         "tiers": {o.system.name: {tier: _tier_json(s) for tier, s in o.scores.items()} for o in evaluation.tiers},
+        "tiers_within_grammar": evaluation.within_grammar and results(evaluation.within_grammar)["tiers"],
+        "words": {
+            o.system.name: {streams: asdict(s) for streams, s in o.words.items()} for o in evaluation.tiers if o.words
+        },
         "vowels": {outcome.recipe: _vowel_json(outcome.score) for outcome in evaluation.vowels},
+        "vowels_unlike_dictionary": {
+            o.recipe: _vowel_json(o.against_dictionary) | {"chose_dictionary": o.heard_dictionary}
+            for o in evaluation.vowels
+        },
         "label_sources": [
             {"recipe": recipe, "trained_on": trained, "tested_on": tested} | _vowel_json(score)
             for (recipe, trained, tested), score in evaluation.pairings.items()

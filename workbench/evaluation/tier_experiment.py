@@ -1,102 +1,93 @@
 """Training tier systems on each fold, and comparing what they recognise with the reference."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, field, replace
 
 from workbench.annotation.model import Tier
-from workbench.corpus.splits import Split
+from workbench.corpus.splits import Fold, Split
 from workbench.corpus.utterances import Utterance
-from workbench.evaluation.scores import Confusion, Edits, confidence_interval, edits
-from workbench.learning.frames import frame_classes, frame_count
-from workbench.phonetics.tier_schemes import TierScheme
+from workbench.evaluation.scores import Confusion
+from workbench.evaluation.tier_scores import TierScore, frame_pairs, score_tier
+from workbench.evaluation.word_scores import WordScore, WordTask
+from workbench.learning.frames import frame_count
+from workbench.phonetics.syllables import SyllableGrammar
+from workbench.phonetics.tier_schemes import SILENCE, TierScheme
 from workbench.progress import Progress
-from workbench.tiers.recipes import TierModel, train_tiers
-from workbench.tiers.reference import Example
+from workbench.tiers.model import TierModel
+from workbench.tiers.reference import MONOPHONES, Example
 from workbench.tiers.system import TierSystem
-
-Tiers = dict[str, Tier]
-_LONGEST_ALIGNMENT = 2000  # labels; a longer recording is aligned in parts
-
-
-@dataclass(frozen=True, eq=False)
-class TierScore:
-    frames: Confusion
-    silent_element: str
-    interval: tuple[float, float]
-    edits: Edits
-
-    @property
-    def accuracy(self) -> float:
-        return self.frames.accuracy()
-
-    @property
-    def accuracy_without_silence(self) -> float:
-        return self.frames.accuracy(without=self.silent_element)
+from workbench.tiers.training import bigrams_of, train_tiers
+from workbench.vowels.network import Ranking
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class TierOutcome:
     system: TierSystem
-    recognised: dict[Utterance, Tiers]
-    scores: dict[str, TierScore]
+    recognised: dict[Utterance, dict[str, Tier]] = field(default_factory=dict)
+    scores: dict[str, TierScore] = field(default_factory=dict)
+    by_monophone: dict[str, Confusion] = field(default_factory=dict)  # rows are the reference's monophones
+    rankings: dict[str, dict[Utterance, Ranking]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )  # by the streams used
+    words: dict[str, WordScore] = field(default_factory=dict)
 
 
-def run_tier_system(
-    system: TierSystem, split: Split, examples: Mapping[Utterance, Example], scheme: TierScheme, progress: Progress
-) -> TierOutcome:
-    recognised: dict[Utterance, Tiers] = {}
-    for number, fold in enumerate(split.folds):
-        part = progress.share(number, len(split.folds)).titled(
-            f"{system.name}, fold {number + 1} of {len(split.folds)}"
-        )
-        model = train_tiers(system, [examples[u] for u in fold.train if u in examples], part.part(0, 0.8))
+@dataclass(frozen=True)
+class TierExperiment:
+    split: Split
+    examples: Mapping[Utterance, Example]
+    scheme: TierScheme
+    grammar: SyllableGrammar | None
+    words: WordTask | None  # where each recording is one word
 
-        def recognise(utterance: Utterance, model: TierModel = model) -> tuple[Utterance, Tiers]:
-            return utterance, model.recognise(utterance.audio, progress.silent())
+    def run(self, systems: Sequence[TierSystem], progress: Progress) -> list[TierOutcome]:
+        """`systems` differ only in their bigrams, so one training serves them all."""
+        outcomes, count = [TierOutcome(system) for system in systems], len(self.split.folds)
+        for number, fold in enumerate(self.split.folds):
+            title = systems[0].name + f", fold {number + 1} of {count}" * (count > 1)
+            self._run_fold(fold, outcomes, progress.share(number, count).titled(title))
+        for outcome in outcomes:
+            self._score(outcome)
+        return outcomes
 
-        recognised.update(part.part(0.8, 1).map(recognise, fold.test, "Recognising"))
-    scores = {}
-    for tier in scheme.tiers:
-        scored = [u for u, tiers in recognised.items() if u in split.scored and u in examples and tier in tiers]
-        if pairs := {u: (examples[u].tiers[tier], recognised[u][tier]) for u in scored}:
-            scores[tier] = score_tier(pairs, scheme.silent_element(tier))
-    return TierOutcome(system, recognised, scores)
+    def _run_fold(self, fold: Fold, outcomes: list[TierOutcome], progress: Progress) -> None:
+        training, tested = ([self.examples[u] for u in side if u in self.examples] for side in (fold.train, fold.test))
+        trained = train_tiers(outcomes[0].system, training, self.scheme, self.grammar, progress.part(0, 0.7))
 
+        def variant(system: TierSystem) -> TierModel:
+            bigrams = bigrams_of([*training, *tested], trained.elements) if system.bigram_sees_test else trained.bigrams
+            return replace(trained, system=system, bigrams=bigrams)
 
-def score_tier(pairs: Mapping[Utterance, tuple[Tier, Tier]], silent_element: str) -> TierScore:
-    """From each utterance's reference and recognised tier. Frames with no reference are not counted."""
-    counts = {utterance: frame_pairs(*tiers, frame_count(utterance.audio)) for utterance, tiers in pairs.items()}
-    interval = confidence_interval(
-        (group, sum(count for (a, b), count in own.items() if a == b), own.total())
-        for group, own in zip(resampling_groups(list(counts)), counts.values(), strict=True)
-    )
-    total: Counter[tuple[str, str]] = Counter()
-    for own in counts.values():
-        total.update(own)
-    return TierScore(Confusion.of(total), silent_element, interval, Edits.total(_edits(*t) for t in pairs.values()))
+        models, ranker = [variant(outcome.system) for outcome in outcomes], self.words and self.words.ranker(trained)
 
+        def recognise(utterance: Utterance) -> None:
+            scores = trained.scorer.scores(utterance.audio, progress.silent())
+            for model, outcome in zip(models, outcomes, strict=True):
+                outcome.recognised[utterance] = model.recognise(utterance.audio, progress.silent(), scores)
+            if self.words and ranker and utterance in self.words.said:
+                for streams, ranking in self.words.rankings(ranker, scores).items():
+                    outcomes[0].rankings[streams][utterance] = ranking
 
-def resampling_groups(utterances: Sequence[Utterance]) -> Sequence[object]:
-    """Speakers vary more than their recordings do, so where there are enough, they are what is redrawn."""
-    speakers = [utterance.speaker for utterance in utterances]
-    return speakers if len(set(speakers)) >= 5 else utterances
+        progress.part(0.7, 1).map(recognise, fold.test, "Recognising")
 
-
-def frame_pairs(reference: Tier, recognised: Tier, count: int) -> Counter[tuple[str, str]]:
-    names = sorted({label.text for label in (*reference.labelled, *recognised.labelled)})
-    numbers = {name: number for number, name in enumerate(names)}
-    wanted, found = (frame_classes(tier.labels, numbers, count) for tier in (reference, recognised))
-    texts = np.array([*names, "(none)"])
-    return Counter(zip(texts[wanted[wanted >= 0]].tolist(), texts[found[wanted >= 0]].tolist(), strict=True))
-
-
-def _edits(reference: Tier, recognised: Tier) -> Edits:
-    labelled, parts = reference.labelled, []
-    for first in range(0, len(labelled), _LONGEST_ALIGNMENT):
-        wanted = labelled[first : first + _LONGEST_ALIGNMENT]
-        found = [a for a in recognised.between(wanted[0].start, wanted[-1].end) if reference.text_at(a.middle)]
-        parts.append(edits([label.text for label in wanted], [label.text for label in found]))
-    return Edits.total(parts)
+    def _score(self, outcome: TierOutcome) -> None:
+        ordered = (utterance for fold in self.split.folds for utterance in fold.test)
+        outcome.recognised = {u: outcome.recognised[u] for u in ordered if u in outcome.recognised}
+        scored = {u: tiers for u, tiers in outcome.recognised.items() if u in self.split.scored and u in self.examples}
+        for tier in (*self.scheme.tiers, MONOPHONES):
+            pairs = {u: (self.examples[u].stream(tier), tiers[tier]) for u, tiers in scored.items() if tier in tiers}
+            if pairs:
+                outcome.scores[tier] = score_tier(
+                    pairs, SILENCE if tier == MONOPHONES else self.scheme.silent_element(tier)
+                )
+            if pairs and tier != MONOPHONES:
+                counts: Counter[tuple[str, str]] = Counter()
+                for utterance, (_, found) in pairs.items():
+                    counts.update(
+                        frame_pairs(self.examples[utterance].stream(MONOPHONES), found, frame_count(utterance.audio))
+                    )
+                outcome.by_monophone[tier] = Confusion.across(counts)
+        for streams, rankings in outcome.rankings.items() if self.words else ():
+            assert self.words
+            outcome.words[streams] = self.words.score({u: own for u, own in rankings.items() if u in self.split.scored})

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.acoustics.sound import Array
 from workbench.corpus.splits import Split
 from workbench.evaluation.scores import Confusion, confidence_interval, percent
-from workbench.evaluation.tier_experiment import resampling_groups
+from workbench.evaluation.tier_scores import resampling_groups
 from workbench.progress import Progress
 from workbench.vowels.network import Ranking, ranking
 from workbench.vowels.recipes import Classifier, train_classifier
@@ -52,6 +52,8 @@ class VowelOutcome:
     decisions: dict[Token, Decision]
     labels: dict[Token, str]  # of the tokens that are scored
     score: VowelScore
+    against_dictionary: VowelScore  # on the tokens whose label differs from the dictionary's vowel
+    heard_dictionary: float  # per cent of those in which it heard the dictionary's vowel
 
 
 def decide(

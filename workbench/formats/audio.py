@@ -45,13 +45,6 @@ class AudioFile:
     def duration(self) -> float:
         return self.length / self.rate
 
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """Differs whenever the samples may."""
-        with blaming(self.path):
-            status = self.path.stat()
-        return self.path, status.st_mtime_ns, status.st_size, self.channel
-
     @cached_property
     def peak(self) -> float:
         """The largest magnitude; in a long file, that of a minute's worth of samples spread through it."""

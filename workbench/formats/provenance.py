@@ -70,7 +70,9 @@ def record(annotation: Annotation, labels: Path, keep_old: bool = False) -> None
     old = _load(path)[1] if keep_old and path.exists() else {}
     tiers = {name: list(known.values()) for name, known in old.items()}
     for tier in annotation.tiers:
-        tiers.setdefault(tier.name, []).extend(label for label in tier.labels if label.source is not Source.PERSON)
+        tiers.setdefault(tier.name, []).extend(
+            label for label in tier.labels if label.source is not Source.PERSON or label.checked
+        )
     if annotation.checked or any(tiers.values()) or path.exists():
         content = {"version": VERSION, "checked": annotation.checked, "tiers": tiers}
         write_atomically(path, json.dumps(content, ensure_ascii=False))

@@ -90,6 +90,8 @@ def _read_label(reader: _Reader, is_point: bool) -> Label:
 
 
 def _filled(heading: Tier, labels: list[Label]) -> Tier:
+    if not labels and not heading.is_points:
+        labels = [Label(heading.start, heading.end)]  # as Praat does
     return replace(heading, labels=tuple(sorted(labels, key=start_of)))
 
 

@@ -35,6 +35,7 @@ class Commands(QObject):
     ) -> None:
         super().__init__(window)
         self._window, self._editor, self._preferences = window, editor, preferences
+        self.is_locked = False
         self.actions: dict[str, QAction] = {}
         self.all: dict[str, Command] = {}
         self._menus = {title: window.menuBar().addMenu(title) for title in menus}
@@ -92,7 +93,7 @@ class Commands(QObject):
 
     def refresh(self) -> None:
         for name, command in self.all.items():
-            self.actions[name].setEnabled(bool(command.enabled()))
+            self.actions[name].setEnabled(bool(command.enabled()) and (not self.is_locked or name == "quit"))
             if command.checked:
                 self.actions[name].setChecked(command.checked())
 

@@ -29,6 +29,7 @@ class Place(NamedTuple):
 class Context(QObject):
     corpus_opened = Signal()
     corpus_ready = Signal()  # it has been scanned, and its settings loaded
+    rescan_wanted = Signal()
     documents_changed = Signal()
 
     def __init__(self, window: QMainWindow) -> None:
@@ -64,19 +65,29 @@ class Context(QObject):
                 self.state.refresh()
             else:
                 self.state.open(document, self._lanes(recording))
+                self.workspace.keep_only(document)
         except WorkbenchError as error:
             self.complain(error)
             return False
         self.editor.setFocus()
         return True
 
-    def go_to(self, place: Place, play: bool = True) -> None:
-        if self.open_recording(place.recording):
+    def go_to(self, place: Place, play: bool = True) -> bool:
+        if is_open := self.open_recording(place.recording):
             shown = [lane.index for lane in self.state.lanes if lane.index is not None and lane.title == place.tier]
             self.state.select(place.start, place.end, next(iter(shown), None))
             self.state.reveal(widest=3)
             if play:
                 self.editor.play(place.start, place.end)
+        return is_open
+
+    def labels_rewritten(self) -> None:
+        """After a worker has saved new labels."""
+        if self.workspace:
+            self.workspace.use(self.workspace.corpus.with_changes())  # whose phone set is guessed afresh
+            if self.state.document:
+                self.open_recording(self.state.document.recording)
+            self.rescan_wanted.emit()
 
     def show_results(self, layer: str, source: LaneSource | None) -> None:
         """Replace one layer of result lanes."""

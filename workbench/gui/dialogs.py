@@ -135,13 +135,13 @@ class Form(QDialog):
 
     def add_button(self, text: str, action: Callable[[], object]) -> None:
         """A further button, whose action may raise as `on_accept` may."""
-        self.buttons.addButton(button(text, lambda: self._attempt(action)), QDialogButtonBox.ButtonRole.ResetRole)
+        self.buttons.addButton(button(text, lambda: self.attempt(action)), QDialogButtonBox.ButtonRole.ResetRole)
 
     def accept(self) -> None:
-        if self._attempt(self.on_accept):
+        if self.attempt(self.on_accept):
             super().accept()
 
-    def _attempt(self, action: Callable[[], object]) -> bool:
+    def attempt(self, action: Callable[[], object]) -> bool:
         try:
             action()
         except (WorkbenchError, pydantic.ValidationError) as error:

@@ -8,8 +8,10 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from workbench.annotation.edits import EditError
+from workbench.corpus.review import Doubt
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs, theme
+from workbench.gui.aligning import Aligning
 from workbench.gui.commands import Command, Commands
 from workbench.gui.context import Context
 from workbench.gui.editor.label_commands import label_commands
@@ -19,19 +21,35 @@ from workbench.gui.files import Files, demo_corpus
 from workbench.gui.panels.command_list import CommandList
 from workbench.gui.panels.corpus_list import CorpusList
 from workbench.gui.panels.corpus_settings import edit_corpus_settings
+from workbench.gui.panels.review_panel import ReviewPanel
 from workbench.gui.panels.search_panel import SearchPanel
 from workbench.gui.recognition import Recognition
 from workbench.gui.side_panel import SidePanel
+from workbench.gui.studio.studio import Studio
 from workbench.gui.tasks import Task
 from workbench.gui.vowel_studies import VowelStudies
 from workbench.gui.widgets import button, configured, empty_state, menu_text
 from workbench.playback.devices import DeviceError
 from workbench.progress import Cancelled
 
-_MENUS = ("File", "Edit", "View", "Play", "Select", "Boundary", "Tier", "Corpus", "Recognise", "Vowels", "Help")
+_MENUS = (
+    "File",
+    "Edit",
+    "View",
+    "Play",
+    "Select",
+    "Boundary",
+    "Tier",
+    "Corpus",
+    "Record",
+    "Align",
+    "Recognise",
+    "Vowels",
+    "Help",
+)
 _TOOLS = (
-    "open_folder save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
-    "show_pitch show_formants show_intensity analysis_settings | find measure"
+    "open_folder new_session save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
+    "show_pitch show_formants show_intensity analysis_settings | find align_here measure"
 )
 _CONTEXT_MENU = (
     "play add_boundary remove_boundary | accept_result explain | rename_tier duplicate_tier hide_tier delete_tier"
@@ -48,6 +66,12 @@ class MainWindow(QMainWindow):
         self.files, self.corpus_list, self.side = Files(context), CorpusList(context), SidePanel()
         self.recognition, self.vowel_studies = Recognition(context, self.side), VowelStudies(context, self.side)
         self.search = SearchPanel(context)
+        self.aligning = Aligning(
+            context, partial(self.recognition.model, "aligner"), partial(self.recognition.use_model, "aligner")
+        )
+        self.review = ReviewPanel(context, self._suspects, partial(self.side.reveal, "Review"))
+        self.studio = Studio(context, self.files)
+        self.side.add("Review", self.review)
         self.side.add("Search", self.search)
         self._lay_out()
         self.commands = Commands(self, self.editor, self.preferences, _MENUS)
@@ -61,6 +85,7 @@ class MainWindow(QMainWindow):
             self.commands.add(own)
         for own in (self._own_commands(), self.recognition.commands(), self.vowel_studies.commands()):
             self.commands.add(own)
+        self.commands.add([*self.aligning.commands(), *self.review.commands(), *self.studio.commands()])
         self._add_toolbar()
         self._connect()
         self._restyle()
@@ -76,13 +101,18 @@ class MainWindow(QMainWindow):
         if not self.files.offer_recovery():
             self.files.open(path or last or demo_corpus())
 
+    def _suspects(self) -> list[Doubt]:
+        return self.recognition.evaluation.suspects() if self.recognition.evaluation else []
+
     def _lay_out(self) -> None:
         opener = button("Open a folder…", lambda: self.commands.run("open_folder"), "primary")
         demo = button("Open the demo corpus", lambda: self.commands.run("open_demo"))
         self._pages = QStackedWidget()
-        self._pages.addWidget(
-            empty_state("No recording is open", "Open a folder of recordings, or drop one here.", opener, demo)
+        self._hidden: list[QWidget] = []
+        self._welcome = empty_state(
+            "No recording is open", "Open a folder of recordings, or drop one here.", opener, demo
         )
+        self._pages.addWidget(self._welcome)
         self._pages.addWidget(self.editor)
         self.setCentralWidget(self._pages)
         areas = Qt.DockWidgetArea
@@ -172,6 +202,7 @@ class MainWindow(QMainWindow):
         self.editor.field.is_command = self.commands.claims
         self.editor.view.menu_requested.connect(self._show_menu)
         self.editor.view.activated.connect(partial(self.commands.run, "explain"))
+        self.studio.page_changed.connect(self._show_studio)
         self._recent.aboutToShow.connect(self._list_recent)
 
     def _restyle(self) -> None:
@@ -182,10 +213,23 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         document = self.context.state.document
-        self._pages.setCurrentIndex(bool(document))
+        self._pages.setCurrentWidget(self.studio.page or (self.editor if document else self._welcome))
         name = f"{document.recording.name}{' •' * document.is_modified} — " if document else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}Speech Workbench")
         self.commands.refresh()
+
+    def _show_studio(self) -> None:
+        """A session has the whole window, and all of its keys."""
+        if page := self.studio.page:
+            self._pages.addWidget(page)
+            self._hidden = [part for part in (*self._docks, *self.findChildren(QToolBar)) if not part.isHidden()]
+        for part in self._hidden:
+            part.setVisible(not page)
+        self.commands.is_locked = bool(page)
+        self.setAcceptDrops(not page)
+        self._recent.setEnabled(not page)
+        self._refresh()
+        (page or self.editor).setFocus()
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -231,6 +275,7 @@ class MainWindow(QMainWindow):
         if not self.files.settle_edits():
             event.ignore()
             return
+        self.studio.finish(then_open=False)
         geometry, layout = (
             bytes(saved.toBase64().data()).decode() for saved in (self.saveGeometry(), self.saveState())
         )

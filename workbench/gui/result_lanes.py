@@ -8,16 +8,19 @@ from pathlib import Path
 from workbench.annotation.model import Label, Tier
 from workbench.commands.classify import ClassifiedVowel, classified, decoded_network
 from workbench.commands.models import as_model
+from workbench.commands.recognise import recognised
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.utterances import Utterance
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.tier_experiment import TierOutcome
 from workbench.gui.editor.lanes import Lane
+from workbench.phonetics.transcripts import read_word_list, words_in
 from workbench.progress import Progress
-from workbench.tiers.recipes import TierModel
-from workbench.tiers.reference import example, labels_consonants
-from workbench.vowels.network import Arc
+from workbench.tiers.model import TierModel
+from workbench.tiers.reference import MONOPHONES, example, labels_consonants
+from workbench.tiers.words import WordRanker
+from workbench.vowels.network import Arc, Ranking
 from workbench.vowels.recipes import VowelModel
 from workbench.vowels.tokens import by_utterance
 
@@ -44,6 +47,15 @@ def vowel_lane(title: str, utterance: Utterance, vowels: Sequence[ClassifiedVowe
     )
 
 
+def word_lane(ranking: Ranking, said: str, duration: float) -> Lane:
+    return Lane(
+        "candidates",
+        Tier.spanning("words", [Label(0.0, duration, said)], 0.0, duration),
+        under="words",
+        rankings={0.0: ranking},
+    )
+
+
 def network_lane(arcs: Sequence[Arc], duration: float) -> Lane:
     best = (Label(arc.start, arc.end, arc.labels[0][0]) for arc in arcs if arc.is_best)
     return Lane("network", Tier.spanning("segments", best, 0.0, duration), arcs=arcs)
@@ -61,6 +73,11 @@ class EvaluationLanes:
     def __call__(self, recording: Recording) -> list[Lane]:
         lanes = []
         for utterance in self._utterances.get(recording.audio, ()):
+            if utterance.phones and utterance.phones not in utterance.annotation.tiers:  # aligned from the text
+                lanes.append(Lane(f"aligned {utterance.phones.name}", utterance.phones, under=utterance.phones.name))
+            rankings = next(iter(self.shown.rankings.values()), {}) if self.shown else {}
+            if utterance in rankings:
+                lanes.append(word_lane(rankings[utterance], words_in(utterance.text())[0], utterance.audio.duration))
             for outcome, tokens in zip(self.evaluation.vowels, self._tokens, strict=True):
                 if decisions := {token: outcome.decisions[token] for token in tokens.get(utterance, ())}:
                     vowels = [
@@ -71,19 +88,24 @@ class EvaluationLanes:
                     lanes.append(replace(vowel_lane(outcome.recipe, utterance, vowels), decisions=by_start))
             if self.shown and utterance in self.shown.recognised:
                 example = self.evaluation.examples.get(utterance)
+                references = example.tiers | {MONOPHONES: example.stream(MONOPHONES)} if example else {}
                 found = self.shown.recognised[utterance]
-                lanes += tier_lanes(self.shown.system.name, utterance.prefix, found, example.tiers if example else {})
+                lanes += tier_lanes(self.shown.system.name, utterance.prefix, found, references)
         return lanes
 
 
-def model_lanes(kind: str, model: Path | None, corpus: Corpus, recording: Recording, progress: Progress) -> list[Lane]:
+def model_lanes(
+    kind: str, model: Path | None, words: Path | None, corpus: Corpus, recording: Recording, progress: Progress
+) -> list[Lane]:
     """What a model for "tiers" or "vowels" finds in one recording."""
     lanes = []
     for utterance in corpus.utterances_in(recording, progress):
         if kind == "tiers":
             recogniser = as_model(model, TierModel)
             references = example(corpus, utterance, trusted_only=False).tiers if labels_consonants([utterance]) else {}
-            found = recogniser.recognise(utterance.audio, progress)
+            ranker = WordRanker(recogniser, read_word_list(words), corpus.lexicon) if words else None
+            found, ranking = recognised(recogniser, ranker, utterance.audio, progress)
+            lanes += [word_lane(ranking, "", utterance.audio.duration)] if ranking else []
             lanes += tier_lanes(recogniser.system.name, utterance.prefix, found, references)
         else:
             classifier = as_model(model, VowelModel)

@@ -36,22 +36,45 @@ class Perceptron:
 
     def log_probabilities(self, inputs: Array) -> list[Array]:
         """(frames, answers) for each question."""
+        inputs = inputs.astype(np.float32)
         for weights, bias in zip(self.weights[:-1], self.biases, strict=False):
             inputs = np.maximum(inputs @ weights + bias, 0)
         outputs = inputs @ self.weights[-1] + self.biases[-1]
         return [log_softmax(part, axis=1) for part in np.split(outputs, np.cumsum(self.sizes)[:-1], axis=1)]
 
+    def only(self, count: int) -> "Perceptron":
+        """Answering just the first `count` questions."""
+        width = sum(self.sizes[:count])
+        return Perceptron(
+            self.sizes[:count],
+            [*self.weights[:-1], self.weights[-1][:, :width]],
+            [*self.biases[:-1], self.biases[-1][:width]],
+        )
+
     @classmethod
     def train(
-        cls, inputs: Array, answers: Array, sizes: Sequence[int], schedule: Schedule, progress: Progress
+        cls,
+        inputs: Array,
+        answers: Array,
+        sizes: Sequence[int],
+        schedule: Schedule,
+        progress: Progress,
+        start: "Perceptron | None" = None,
     ) -> "Perceptron":
-        """By Adam on cross-entropy, with dropout. `answers` is (frames, questions), with -1 where one is unknown."""
+        """By Adam on cross-entropy, with dropout. `answers` is (frames, questions), with -1 where one is unknown.
+
+        With `start`, the hidden layers begin as that network's.
+        """
         random = np.random.default_rng(schedule.seed)
         sample = inputs[:: 1 + len(inputs) // 20_000].astype(np.float32)
         mean, scale = sample.mean(axis=0), 1 / (sample.std(axis=0) + np.float32(1e-3))
         widths, edges = [inputs.shape[1], *schedule.hidden, sum(sizes)], np.cumsum([0, *sizes])
         weights = [random.normal(0, (a + b) ** -0.5, (a, b)).astype(np.float32) for a, b in pairwise(widths)]
         biases = [np.zeros(width, np.float32) for width in widths[1:]]
+        if start:
+            weights[:-1], biases[:-1] = [w.copy() for w in start.weights[:-1]], [b.copy() for b in start.biases[:-1]]
+            biases[0] += mean @ weights[0]
+            weights[0] /= scale[:, None]
         moments = [np.zeros((2, parameter.size), np.float32) for parameter in weights + biases]
         # Masks cut from one long random row cost far less than fresh random numbers.
         rates = [schedule.input_dropout, *[schedule.dropout] * len(schedule.hidden)]

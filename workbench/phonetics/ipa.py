@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -111,6 +111,7 @@ def _letter_distance(a: Letter, b: Letter) -> float:
     return 0.1 + 0.5 * place + kind + 1.5 * (a.quality != b.quality)
 
 
+@lru_cache(maxsize=1 << 16)
 def distance(a: str, b: str) -> float:
     """How unlike two phones are, by their first and last letters' features and then by their marks."""
     first, second = parts(a), parts(b)
@@ -125,3 +126,12 @@ def distance(a: str, b: str) -> float:
 
 def nearest(phone: str, candidates: Iterable[str]) -> str:
     return min(candidates, key=lambda candidate: (candidate != phone, distance(phone, candidate)))
+
+
+def in_parts(phone: str, known: Collection[str]) -> tuple[str, ...]:
+    """The two ends of a diphthong that is like none of the `known` phones; any other phone whole."""
+    ends = parts(phone)
+    is_strange = (
+        is_vowel(phone) and len(set(ends)) > 1 and phone not in known and distance(phone, nearest(phone, known)) > 2
+    )
+    return (ends[0].ipa, ends[-1].ipa) if is_strange else (phone,)

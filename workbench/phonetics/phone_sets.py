@@ -77,4 +77,5 @@ def load_phone_set(name: str, folder: Path) -> PhoneSet:
 def guess_phone_set(labels: Collection[str]) -> str:
     """The built-in set that knows most of these labels."""
     distinct = set(labels)
-    return max(BUILT_IN, key=lambda name: sum(built_in(name).phone(label) is not None for label in distinct))
+    possible = [name for name in BUILT_IN if built_in(name).release in ("", *distinct)]
+    return max(possible, key=lambda name: sum(built_in(name).phone(label) is not None for label in distinct))

@@ -32,6 +32,8 @@ class TierScheme:
     def _inferred(self, phone: str) -> Elements:
         letters = ipa.parts(phone)
         plain = "".join(letter.ipa for letter in letters) + ipa.UNRELEASED * (ipa.UNRELEASED in phone)
+        if ipa.UNRELEASED in phone and not any(ipa.UNRELEASED in row for row in self.rows):
+            return self.elements(letters[0].ipa)  # a table of whole stops gives the closure its stop's elements
         if plain in self.rows or len(set(letters)) < 2:
             return self.rows[ipa.nearest(plain, self.rows)]
         first, last = self.elements(letters[0].ipa), self.elements(letters[-1].ipa)
@@ -45,13 +47,15 @@ class TierScheme:
 
 
 def load_tier_scheme(name: str, folder: Path, to_ipa: Callable[[str], str | None] = lambda label: None) -> TierScheme:
-    """Huckvale's scheme, or a table relative to `folder` that lists phones in IPA or in labels that `to_ipa` knows."""
-    is_own = name != "huckvale"
-    path = folder / name if is_own else RESOURCES / "tier_schemes" / "huckvale.tsv"
+    """A built-in scheme, or a table relative to `folder` that lists phones in IPA or in labels that `to_ipa` knows."""
+    is_own = name not in ("huckvale", "features")
+    path = folder / name if is_own else RESOURCES / "tier_schemes" / f"{name}.tsv"
     table = read_table(path, "phones")
     tiers = tuple(column for column in (table[0] if table else ()) if column != "phones")
     if not tiers:
         raise FileError(path, "needs a column for each tier beside “phones”, and a row for each group of phones")
+    if taken := {"phones", "monophones", "words", "candidates"} & {tier.lower() for tier in tiers}:
+        raise FileError(path, f"a tier cannot be called “{taken.pop()}”")
     rows: dict[str, Elements] = {}
     for row in table:
         elements = {tier: (row[tier],) if tier == TRANSITION else tuple(row[tier].split()) for tier in tiers}

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,6 +62,7 @@ class Player:
         self.playing: Playing | None = None
         self._complain = complain
         self._wanted, self._closed = threading.Event(), False
+        self._device, self._is_suspended = threading.Lock(), False
         self._thread = threading.Thread(target=self._serve, name="playback", daemon=True)
         self._thread.start()
 
@@ -77,6 +79,14 @@ class Player:
 
     def position(self) -> float | None:
         return playing.position() if (playing := self.playing) else None
+
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """With the device let go, as PortAudio needs before it looks for new ones."""
+        self.playing, self._is_suspended = None, True
+        with self._device:
+            self._is_suspended = False
+            yield
 
     def close(self) -> None:
         self._closed = True
@@ -96,7 +106,7 @@ class Player:
     def _run_stream(self) -> None:
         sounddevice = portaudio()
         try:
-            with sounddevice.OutputStream(channels=1, dtype="float32", latency=_LATENCY) as stream:
+            with self._device, sounddevice.OutputStream(channels=1, dtype="float32", latency=_LATENCY) as stream:
                 self._feed(stream)
         except sounddevice.PortAudioError as error:
             raise DeviceError(f"No sound output can be used ({error.args[0]}).") from error
@@ -105,7 +115,7 @@ class Player:
         rate = int(stream.samplerate)
         silence = np.zeros(round(_BLOCK * rate), np.float32)
         played, idle, warm = None, 0.0, time.monotonic() + _WARM_UP
-        while not self._closed and (idle < _IDLE or self._wanted.is_set()):
+        while not (self._closed or self._is_suspended) and (idle < _IDLE or self._wanted.is_set()):
             self._wanted.clear()
             playing = self.playing
             if playing is None or playing is played or time.monotonic() < warm:

@@ -33,6 +33,7 @@ class MlpScorer:
     # In units of his distance. He needs no penalty under a syllable's syntax; a looping network does.
     penalty = 0.12
     bigram_weight = 0.1
+    sharpness = 10.0
 
     @classmethod
     def train(

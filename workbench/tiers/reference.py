@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,11 @@ from workbench.annotation.overlaps import merged
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.utterances import Utterance
 from workbench.formats.audio import AudioFile
-from workbench.phonetics.tier_schemes import TierScheme
+from workbench.phonetics.tier_schemes import SILENCE, TierScheme
 from workbench.phonetics.transitions import TRANSITION, transition_labels
+from workbench.tiers.subphonemes import Subphoneme
+
+MONOPHONES, PHONES = "monophones", "phones"
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,25 @@ class Example:
     audio: AudioFile
     units: Sequence[Label]  # phones in IPA, with closures apart
     tiers: dict[str, Tier]  # blank where the element is unknown
+    subphonemes: Sequence[tuple[Label, Subphoneme]] = ()  # of a monosyllable; elsewhere the units are the monophones
+
+    @cached_property
+    def _phones(self) -> Tier:
+        labels = merged(unit._replace(text=unit.text or SILENCE) for unit in self.units)
+        return Tier.spanning(PHONES, labels, 0.0, self.audio.duration)
+
+    @cached_property
+    def _monophones(self) -> Tier:
+        labels = [label for label, _ in self.subphonemes] or self._phones.labels
+        return Tier.spanning(MONOPHONES, labels, 0.0, self.audio.duration)
+
+    def stream(self, name: str) -> Tier:
+        """A tier, the monophones or the phones."""
+        return self._monophones if name == MONOPHONES else self._phones if name == PHONES else self.tiers[name]
+
+    @property
+    def monophone_units(self) -> dict[str, str]:
+        return dict(part for _, part in self.subphonemes) or {unit.text or SILENCE: unit.text for unit in self.units}
 
 
 def element_labels(phones: Sequence[Label], scheme: TierScheme, tier: str) -> list[Label]:
@@ -57,4 +80,8 @@ def example(corpus: Corpus, utterance: Utterance, trusted_only: bool, from_phone
     phones = units(utterance, corpus.phone_set) if from_phones else []
     phones = [phone for phone in phones if phone.trusted or not trusted_only]
     tiers = derived_tiers(phones, corpus.tier_scheme, utterance.audio.duration)
-    return Example(utterance.audio, phones, {n: overlaid(tier, own_labels(utterance, n)) for n, tier in tiers.items()})
+    return Example(utterance.audio, phones, with_own_labels(tiers, utterance))
+
+
+def with_own_labels(tiers: dict[str, Tier], utterance: Utterance) -> dict[str, Tier]:
+    return {name: overlaid(tier, own_labels(utterance, name)) for name, tier in tiers.items()}

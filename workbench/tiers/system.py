@@ -2,13 +2,24 @@
 
 from dataclasses import dataclass
 
+ENCODERS = ("compact", "large")
+
 
 @dataclass(frozen=True)
 class TierSystem:
     recipe: str
     front_end: str
     bigram: bool = False
+    bigram_sees_test: bool = False  # as Huckvale counted it
+
+    @property
+    def is_encoder(self) -> bool:
+        return self.recipe in ENCODERS
 
     @property
     def name(self) -> str:
-        return " ".join(dict.fromkeys((self.recipe, self.front_end))) + " + bigram" * self.bigram
+        return (
+            " ".join(dict.fromkeys((self.recipe, self.front_end)))
+            + " + bigram" * self.bigram
+            + " (with test words)" * self.bigram_sees_test
+        )

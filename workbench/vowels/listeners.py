@@ -1,6 +1,5 @@
 """Listeners' blind judgements of vowels: one file each, in the corpus's `listeners` folder."""
 
-import json
 import random
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -10,11 +9,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from workbench.corpus.corpus import Corpus
-from workbench.errors import FileError, UsageError, blaming
-from workbench.storage import place_to_write, read_text, stand_in, write_atomically
+from workbench.errors import FileError, UsageError
+from workbench.formats.json_lines import append_record, read_records
+from workbench.storage import place_to_write, stand_in
 from workbench.vowels.tokens import TRANSCRIPTION, Token, category_of
 
-VERSION = 1
 NOT_SURE = "?"
 POOLED = "listeners"
 _FOLDER = "listeners"
@@ -28,14 +27,11 @@ class Answer(NamedTuple):
 
 
 def _read(path: Path) -> tuple[str, list[Answer]]:
-    """A line of heading, then a line for each answer. A last line that was cut short is no answer."""
+    heading, *answers = read_records(path)
     try:
-        heading, *answers = (json.loads(line) for line in read_text(path).rpartition("\n")[0].split("\n") if line)
-        if heading["version"] > VERSION:
-            raise FileError(path, "written by a newer release of the workbench")
         return heading["listener"], [Answer(**answer) for answer in answers]
-    except (ValueError, KeyError, TypeError) as error:
-        raise FileError(path, f"not a listener's answers, or damaged ({error})") from error
+    except (KeyError, TypeError) as error:
+        raise FileError(path, f"not a listener's answers ({error})") from error
 
 
 def _files(corpus: Corpus) -> list[Path]:
@@ -118,11 +114,7 @@ class ListeningSession:
         # Capitals are marked in the name, so that "Al" and "AL" stay apart on any file system.
         stem = quote("".join(f"_{c}" if c.isupper() or c == "_" else c for c in self._listener).lower(), safe="")[:120]
         path = place_to_write(self._corpus.home / _FOLDER / f"listener-{stem}.jsonl")
-        if not path.exists():
-            write_atomically(path, json.dumps({"version": VERSION, "listener": self._listener}) + "\n")
-        with blaming(path), path.open("r+b") as file:
-            file.truncate(file.seek(file.read().rfind(b"\n") + 1))
-            file.write(json.dumps(answer._asdict()).encode() + b"\n")
+        append_record(path, answer._asdict(), listener=self._listener)
         self.position += 1
 
     def back(self) -> None:

@@ -1,6 +1,7 @@
 """The named measurements from which the pairwise classifier chooses. They depend on the audio and a vowel's times."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -23,6 +24,7 @@ _CENTRES = np.fft.rfftfreq(512, 1 / front_ends.RATE) @ _FILTERS / _FILTERS.sum(a
 _IN_BAND = np.array([(low <= _CENTRES) & (high >= _CENTRES) for low, high in _BANDS], float)
 
 
+@cache
 def measurement_names() -> list[str]:
     return list(_Analysis(Sound(np.zeros(1600), 16000)).measure(0.02, 0.08))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import PhoneModel
+from workbench.alignment.phone_model import Evidence, PhoneModel, unit_chain, with_onsets
 from workbench.formats.audio import AudioFile
 from workbench.learning import frames
 from workbench.learning.decoder import viterbi
@@ -37,30 +37,33 @@ def ranking(labels: Sequence[str], probabilities: Array) -> Ranking:
 def segment_network(model: PhoneModel, audio: AudioFile, progress: Progress) -> list[Arc]:
     """Arcs in order of time, each with the decoder's own ranking of phones, in IPA."""
     loop = Network.loop(len(model.phones))
-    graphs = [loop.weighted(model.bigram, penalty).expanded(model.chain) for penalty in _PENALTIES]
+    graphs = [
+        loop.weighted(model.bigram, penalty).expanded(lambda phone: unit_chain(phone, len(model.phones)))
+        for penalty in _PENALTIES
+    ]
     arcs: list[Arc] = []
-    held, offset, numbers = [np.zeros((0, len(model.phones))), np.zeros((0, 2))], 0, frames.piece_numbers(audio)
+    held: list[Evidence] = []
+    offset, numbers = 0, frames.piece_numbers(audio)
     for number in numbers:
         progress.check()
-        phones, onsets = map(np.vstack, zip(held, model.log_probabilities(audio, number), strict=True))
-        found = _spans(model, graphs, phones, onsets) if len(phones) > 1 else {}
+        evidence = Evidence.joined([*held, model.evidence(audio, number)])
+        phones = evidence.phones
+        scores = with_onsets(np.log(phones + 1e-6) - 0.5 * model.log_priors, evidence.onsets)
+        found = _spans(graphs, scores) if len(phones) > 1 else {}
         # A piece may end within a phone, so its last stretch is decoded again with the next piece.
         starts = [first for (first, _), (_, best) in found.items() if best and first > len(phones) - frames.PIECE]
         cut = len(phones) if number == numbers[-1] or not starts else starts[max(0, len(starts) - 3)]
         for (first, last), (phone, best) in sorted(found.items()):
             if last <= cut:
-                labels = ranking(model.phones, np.exp(phones[first:last]).mean(axis=0))
+                labels = ranking(model.phones, phones[first:last].mean(axis=0))
                 start, end = (offset + first) * STEP, min((offset + last) * STEP, audio.duration)
                 arcs.append(Arc(start, end, labels, ipa.is_vowel(model.phones[phone]), best))
-        held, offset = [phones[cut:], onsets[cut:]], offset + cut
+        held, offset = [evidence.between(cut, None)], offset + cut
     return arcs
 
 
-def _spans(
-    model: PhoneModel, graphs: list[Graph], phones: Array, onsets: Array
-) -> dict[tuple[int, int], tuple[int, bool]]:
+def _spans(graphs: list[Graph], scores: Array) -> dict[tuple[int, int], tuple[int, bool]]:
     """Every path's spans of frames, with the phone there and whether the best path has it."""
-    scores = model.scores(phones, onsets)
     spans: dict[tuple[int, int], tuple[int, bool]] = {}
     nodes: Counter[int] = Counter()
     for graph in graphs:

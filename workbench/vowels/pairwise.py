@@ -62,11 +62,10 @@ class PairwiseClassifier:
     ) -> "PairwiseClassifier":
         """Tokens of one of `groups`, such as a speaker's, are held out together while features are chosen."""
         categories, classes = np.unique(labels, return_inverse=True)
-        known = np.ma.masked_invalid(measurements)
-        centre, scale = known.mean(axis=0).filled(0), known.std(axis=0).filled(0) + 1e-6
-        standard = _standardised(measurements, centre, scale)
+        centre, scale = spread(measurements)
+        standard = standardised(measurements, centre, scale)
         by_class = [standard[classes == number] for number in range(len(categories))]
-        parts = _held_out_parts(np.asarray(groups), classes)
+        parts = held_out_parts(np.asarray(groups), classes)
         residues = np.vstack([tokens - tokens.mean(axis=0) for tokens in by_class])
         # Every pair borrows from the scatter of all categories, which keeps rare ones from being singular.
         pooled = (residues.T @ residues + BORROWED * np.eye(len(scale))) / (len(residues) + BORROWED)
@@ -85,7 +84,7 @@ class PairwiseClassifier:
         return cls(categories.tolist(), centre, scale, pairs)
 
     def standardised(self, measurements: Array) -> Array:
-        return _standardised(measurements, self.centre, self.scale)
+        return standardised(measurements, self.centre, self.scale)
 
     def probabilities(self, measurements: Array) -> Array:
         """(tokens, categories)"""
@@ -108,11 +107,17 @@ class PairwiseClassifier:
         return replace(cls(**state), pairs=[Pair(**pair) for pair in state["pairs"]])
 
 
-def _standardised(measurements: Array, centre: Array, scale: Array) -> Array:
+def spread(measurements: Array) -> tuple[Array, Array]:
+    """Each measurement's mean and standard deviation, where it is known."""
+    known = np.ma.masked_invalid(measurements)
+    return known.mean(axis=0).filled(0), known.std(axis=0).filled(0) + 1e-4
+
+
+def standardised(measurements: Array, centre: Array, scale: Array) -> Array:
     return np.nan_to_num((measurements - centre) / scale).clip(-_LIMIT, _LIMIT)
 
 
-def _held_out_parts(groups: Array, classes: Array, count: int = 4) -> Array:
+def held_out_parts(groups: Array, classes: Array, count: int = 4) -> Array:
     """A part for each token: by group if there are enough groups, else dealt out within each category."""
     numbers = np.unique(groups, return_inverse=True)[1]
     return (numbers if numbers.max() + 1 >= count else np.argsort(np.argsort(classes, kind="stable"))) % count

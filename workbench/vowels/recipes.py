@@ -11,7 +11,9 @@ from workbench.alignment.phone_model import PhoneModel
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
+from workbench.learning.heads import prepare
 from workbench.progress import Progress
+from workbench.vowels.encoded import LinearClassifier, encode_vowels
 from workbench.vowels.measurements import Span, measure_vowels
 from workbench.vowels.network import Arc, ranking, segment_network
 from workbench.vowels.pairwise import PairwiseClassifier
@@ -30,18 +32,23 @@ class Classifier(Protocol):
 
 
 def _classifier_type(recipe: str) -> type[Classifier]:
-    return PairwiseClassifier
+    return PairwiseClassifier if recipe == "pairwise" else LinearClassifier
 
 
 def measure(recipe: str, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
     """What a recipe's classifier sees of each span."""
-    return measure_vowels(audio, spans, progress)
+    return (
+        measure_vowels(audio, spans, progress)
+        if recipe == "pairwise"
+        else encode_vowels(recipe, audio, spans, progress)
+    )
 
 
 def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> dict[Token, Array]:
     def one_utterance(own: list[Token]) -> list[tuple[Token, Array]]:
         return list(zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress), strict=True))
 
+    prepare(recipe, progress)
     found = progress.map(one_utterance, by_utterance(tokens).values(), "Measuring vowels")
     return dict(pair for pairs in found for pair in pairs)
 

@@ -145,6 +145,7 @@ class LanePainter:
             before, middle, after = middles[number : number + 3]
             half = min(
                 max(self.axis.box(vowel.start, vowel.end, box).width() / 2, 26),
+                150,
                 (middle - before) / 2 - 1,
                 (after - middle) / 2 - 1,
             )

@@ -117,6 +117,8 @@ class SignalPainter:
     def _dots(self, box: QRectF, times: Array, shares: Array, colour: str, size: float) -> None:
         """Drawn as hairline points side by side, which is many times faster than wide ones."""
         inside = (shares >= 0) & (shares <= 1)
+        if not inside.any():
+            return
         x, y = self.axis.x(times[inside]), box.bottom() - shares[inside] * box.height()
         is_print = self.density >= 3
         spread = (

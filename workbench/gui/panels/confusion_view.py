@@ -12,7 +12,7 @@ from workbench.gui.widgets import tooltip
 if TYPE_CHECKING:
     from workbench.evaluation.scores import Confusion
 
-_MARGIN = 38  # for the labels
+_MARGIN = 44  # for the labels
 
 
 class ConfusionView(QWidget):
@@ -26,21 +26,21 @@ class ConfusionView(QWidget):
 
     def show_confusion(self, confusion: "Confusion | None") -> None:
         self.confusion, self._chosen = confusion if confusion and confusion.labels else None, None
+        self.setMinimumHeight(max(200, _MARGIN + 10 * len(confusion.labels) if confusion else 0))
         self.update()
 
     def cell(self, row: int, column: int) -> QRectF:
         assert self.confusion
-        width, height = (
-            min(64, (side - _MARGIN - 1) / len(self.confusion.labels)) for side in (self.width(), self.height())
-        )
+        width = min(64, (self.width() - _MARGIN - 1) / len(self.confusion.columns))
+        height = min(64, (self.height() - _MARGIN - 1) / len(self.confusion.labels))
         return QRectF(_MARGIN + column * width, _MARGIN + row * height, width, height)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         if not self.confusion:
             return None
-        first, count = self.cell(0, 0), len(self.confusion.labels)
+        first, (rows, columns) = self.cell(0, 0), self.confusion.counts.shape
         row, column = (position.y() - _MARGIN) // first.height(), (position.x() - _MARGIN) // first.width()
-        return (int(row), int(column)) if 0 <= row < count and 0 <= column < count else None
+        return (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.confusion:
@@ -50,6 +50,13 @@ class ConfusionView(QWidget):
             font, size = painter.font(), self.cell(0, 0)
             font.setPixelSize(int(max(6, min(12, size.height() - 2, size.width() * 0.6))))
             painter.setFont(font)
+            painter.setPen(QColor(colours.muted))
+            for column, name in enumerate(self.confusion.columns):
+                painter.save()
+                painter.translate(self.cell(0, column).left(), _MARGIN - 3)
+                painter.rotate(-90)
+                painter.drawText(QRectF(0, 0, _MARGIN, size.width()), align.AlignVCenter, name)
+                painter.restore()
             for row, name in enumerate(self.confusion.labels):
                 painter.setPen(QColor(colours.muted))
                 painter.drawText(
@@ -57,11 +64,6 @@ class ConfusionView(QWidget):
                     align.AlignRight | align.AlignVCenter,
                     name,
                 )
-                painter.save()
-                painter.translate(self.cell(0, row).left(), _MARGIN - 3)
-                painter.rotate(-90)
-                painter.drawText(QRectF(0, 0, _MARGIN, size.width()), align.AlignVCenter, name)
-                painter.restore()
                 for column, count in enumerate(self.confusion.counts[row]):
                     box, share = self.cell(row, column).adjusted(0, 0, -1, -1), float(shares[row, column])
                     painter.fillRect(box, QColor(colours.base))
@@ -79,7 +81,7 @@ class ConfusionView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         text = ""
         if self.confusion and (cell := self._cell_at(event.position())):
-            names = [self.confusion.labels[index] for index in cell]
+            names = self.confusion.labels[cell[0]], self.confusion.columns[cell[1]]
             text = tooltip(
                 f"{names[0]} taken for {names[1]}: {self.confusion.counts[cell]:g} ({self.confusion.shares[cell]:.0%})"
             )
@@ -89,4 +91,4 @@ class ConfusionView(QWidget):
         if self.confusion and (cell := self._cell_at(event.position())):
             self._chosen = cell
             self.update()
-            self.chosen.emit(*(self.confusion.labels[index] for index in cell))
+            self.chosen.emit(self.confusion.labels[cell[0]], self.confusion.columns[cell[1]])

@@ -50,6 +50,7 @@ class CorpusList(QWidget):
         self.filter.textChanged.connect(self._apply_filter)
         self.tree.itemClicked.connect(self._open)
         context.corpus_opened.connect(self.scan)
+        context.rescan_wanted.connect(self.scan)
         context.documents_changed.connect(self._show_documents)
         context.state.opened.connect(self._show_documents)
 

@@ -51,6 +51,12 @@ def edit_corpus_settings(context: Context) -> Form:
     form.fields.addRow("Label map", label_map)
     made_by = form.choice("Labels were made by a", ["person", "model"], old.labelled_by)
     texts = {"tier_scheme": form.path("Tier scheme", old.tier_scheme, "huckvale, or a table")}
+    texts["language"] = form.text("Language", old.language, "as eSpeak NG names it: en-us, en-gb, ru …")
+    texts["dictionary"] = form.path("Dictionary", old.dictionary, "optional")
+    texts["spelling"] = form.path("Spelling table", old.spelling, "optional: columns spelling and ipa")
+    spoken = form.text(
+        "Utterance tiers", ", ".join(old.utterance_tiers), "guessed; one for each speaker, between commas"
+    )
     vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
     merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
     channel = form.number("Channel (0: mean of all)", old.channel, 0, 64)
@@ -67,6 +73,10 @@ def edit_corpus_settings(context: Context) -> Form:
             old.model_dump()
             | values
             | {"tier_scheme": values["tier_scheme"] or "huckvale", "labelled_by": made_by.currentText()}
+            | {
+                "language": values["language"] or "en-us",
+                "utterance_tiers": [n.strip() for n in spoken.text().split(",") if n.strip()],
+            }
             | {"label_map": _pairs(label_map.toPlainText(), "\n"), "merge_vowels": _pairs(merges.text())}
             | {"vowels": vowels.text().replace(",", " ").split(), "channel": channel.value()}
             | {"speaker_by": list(_SPEAKERS)[speaker_by.currentIndex()], "speaker_channels": _pairs(channels.text())}
@@ -83,7 +93,13 @@ def edit_corpus_settings(context: Context) -> Form:
     def apply() -> None:
         changed = corpus.with_changes(read())
         changed.sampled_annotations = corpus.sampled_annotations
-        _ = changed.phone_set, changed.tier_scheme, changed.speaker_metadata, changed.speaker(changed.recordings[0])
+        _ = (
+            changed.phone_set,
+            changed.tier_scheme,
+            changed.speaker_metadata,
+            changed.lexicon,
+            changed.speaker(changed.recordings[0]),
+        )
         changed.save_settings()
         workspace.use(changed)
         context.corpus_opened.emit()

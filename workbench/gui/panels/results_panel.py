@@ -1,6 +1,7 @@
 """An evaluation's scores and confusions. A cell lists its tokens, and a token opens and plays."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -20,6 +21,7 @@ from workbench.gui.panels.confusion_view import ConfusionView
 from workbench.gui.panels.tables_dialog import show_tables, table_widgets
 from workbench.gui.result_lanes import EvaluationLanes
 from workbench.gui.widgets import ItemTable, boxed, button, choice, column, configured, label, row
+from workbench.tiers.reference import MONOPHONES
 
 Token = tuple[Place, str]  # with its word
 
@@ -34,15 +36,21 @@ class ResultsPanel(QScrollArea):
             self._views[f"Vowels: {vowels.recipe}"] = vowels.score.confusion, partial(self._vowel_tokens, vowels), None
         for outcome in evaluation.tiers:
             for tier, score in outcome.scores.items():
-                lister = partial(self._tier_tokens, outcome, tier)
+                lister = partial(self._tier_tokens, outcome, tier, tier)
                 self._views[f"{tier.capitalize()}: {outcome.system.name}"] = score.frames, lister, outcome
+        for outcome in evaluation.tiers[:1]:
+            for tier, confusion in outcome.by_monophone.items():
+                lister = partial(self._tier_tokens, outcome, tier, MONOPHONES)
+                self._views[f"{tier.capitalize()} by monophone: {outcome.system.name}"] = confusion, lister, outcome
         self.which, self.matrix, self.tokens = choice(self._views, self._show_matrix), ConfusionView(), ItemTable()
         self._hint = label(role="muted", wrap=True)
         self.matrix.chosen.connect(self._list_tokens)
         self.tokens.chosen.connect(lambda token: context.go_to(token[0]))
         self.tokens.setMinimumHeight(80)
         tables = [
-            widget for table in summary.headline_tables(evaluation) for widget in table_widgets(table, brief=True)
+            widget
+            for table in summary.headline_tables(replace(evaluation, within_grammar=None))
+            for widget in table_widgets(table, brief=True)
         ]
         for table in tables[1:2] if evaluation.tiers else ():
             assert isinstance(table, ItemTable)
@@ -84,13 +92,13 @@ class ResultsPanel(QScrollArea):
         ]
         return [_token(token.utterance, *token.span) for token in tokens]
 
-    def _tier_tokens(self, outcome: TierOutcome, tier: str, wanted: str, found: str) -> list[Token]:
+    def _tier_tokens(self, outcome: TierOutcome, tier: str, reference: str, wanted: str, found: str) -> list[Token]:
         """The longest stretches first."""
         tokens = []
         for utterance, tiers in outcome.recognised.items():
             if utterance in self.evaluation.split.scored and utterance in self.evaluation.examples and tier in tiers:
                 pairs = overlaps(
-                    self.evaluation.examples[utterance].tiers[tier], tiers[tier], 0, utterance.audio.duration
+                    self.evaluation.examples[utterance].stream(reference), tiers[tier], 0, utterance.audio.duration
                 )
                 tokens += [_token(utterance, a.start, a.end) for a, b in pairs if (a.text, b) == (wanted, found)]
         return sorted(tokens, key=lambda token: token[0].start - token[0].end)

@@ -1,0 +1,37 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from workbench.storage import RESOURCES
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test sees, or touches, the user's own folder."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("WORKBENCH_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("WORKBENCH_DATA"):
+        pytest.skip("WORKBENCH_DATA does not name a folder of real speech")
+    return Path(os.environ["WORKBENCH_DATA"]).resolve()
+
+
+@pytest.fixture
+def small(tmp_path):
+    """A copy of three demo voices' first four sentences, as if people had labelled them."""
+    for voice in ("awb", "rms", "slt"):
+        (tmp_path / "small" / voice).mkdir(parents=True)
+        for path in (RESOURCES / "demo" / voice).glob("sentence-[1-4].*"):
+            shutil.copyfile(path, tmp_path / "small" / voice / path.name)
+    return tmp_path / "small"

@@ -1,0 +1,122 @@
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
+
+from workbench import measure
+from workbench.gui.panels.explanation import ExplanationDialog
+from workbench.gui.panels.listening import ListeningDialog
+from workbench.gui.widgets import ItemTable
+from workbench.vowels.listeners import context_span
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, tmp_path):
+    app.open(small)
+    QTest.mouseClick(app.window.train_button, LEFT)
+    app.type("still editing")
+    assert app.context.tasks.running
+    app.wait()
+    assert app.state.annotation["words"].labels[0].text == "still editing"
+    assert "pairwise" in app.lanes[2:4]
+    recognised = app.state.lanes[app.lanes.index("excitation") + 1]
+    assert recognised.reference.labels == app.state.lanes[app.lanes.index("excitation")].tier.labels
+    app.draw()
+
+    panel = app.window.side.content("Results")
+    panel.which.setCurrentText("Vowels: pairwise")
+    confusion = panel.matrix.confusion
+    row = int(confusion.counts.diagonal().argmax())
+    QTest.mouseClick(panel.matrix, LEFT, pos=panel.matrix.cell(row, row).center().toPoint())
+    assert len(panel.tokens.items) == confusion.counts[row, row]
+    last = panel.tokens.model().index(len(panel.tokens.items) - 1, 0)
+    panel.tokens.scrollTo(last)
+    QTest.mouseClick(panel.tokens.viewport(), LEFT, pos=panel.tokens.visualRect(last).center())
+    assert app.state.label.text == confusion.labels[row]
+    assert app.played[-1].spans == [app.state.selection]
+
+    app.press("Ctrl+E")
+    explanation = app.window.findChild(ExplanationDialog)
+    assert explanation.vowel.currentText() == confusion.labels[row]
+    assert len(explanation.explanation.features) > 1
+    explanation.close()
+
+    app.state.result = app.state.lanes[app.lanes.index("obstruent") + 1]
+    app.window.commands.run("accept_result")
+    assert {label.source for label in app.state.annotation["obstruent"].labelled} == {"model"}
+    app.chosen = tmp_path / "out"
+    panel._export()
+    app.wait()
+    assert (tmp_path / "out/report.html").exists()
+
+
+def test_cancel_stops_training(app, small):
+    app.open(small).press("Ctrl+T")
+    app.context.tasks.cancel_button.click()
+    app.wait()
+    assert (app.lanes, app.window.statusBar().currentMessage()) == (["words", "phones"], "Cancelled.")
+    assert app.window.train_button.isEnabled()
+
+
+def test_a_model_trained_in_the_window_draws_its_network(app, small, tmp_path):
+    app.open(small).run("train")
+    app.chosen = tmp_path / "vowels.model"
+    app.form().fields.itemAt(1).widget().setCurrentText("vowels: pairwise")
+    app.form().accept()
+    app.wait()
+    app.run("classify_here")
+    app.wait()
+    assert app.lanes == ["words", "phones", "pairwise", "network"]
+    app.draw()
+    assert "%" in app.state.lanes[-1].describe(0.5)
+
+
+def test_listening_is_blind_and_every_key_press_is_saved(app, small):
+    app.open(small).run("listen")
+    app.form().findChild(QLineEdit).setText("Al")
+    app.form().accept()
+    app.wait()
+    dialog = app.window.findChild(ListeningDialog)
+    token = dialog.session.current
+    assert (app.played[-1].spans, app.played[-1].gap) == ([context_span(token), token.span], 0.5)
+    assert not app.window.isVisible()
+    assert [text.text() for text in dialog.findChildren(QLabel)] == [f"Vowel 1 of {len(dialog.session.tokens)}"]
+    QTest.keyClicks(dialog, " q?")
+    assert len(app.played) == 4
+    assert list(pd.read_json(next(small.glob("listeners/*")), lines=True).label[1:]) == ["aa", "?"]
+    QTest.keyClick(dialog, Qt.Key.Key_Escape)
+    assert app.window.isVisible()
+    app.run("agree_listeners")
+    app.wait()
+    report = next(each for each in app.window.findChildren(QDialog) if each.windowTitle() == "Agreement")
+    assert report.findChild(ItemTable).items[0][:2] == ["Al", "transcription"]
+
+
+def test_a_point_on_the_chart_plays_its_vowel_whose_track_can_be_redrawn(app, small):
+    app.open(small).press("Ctrl+M")
+    app.wait()
+    chart = app.window.side.content("Vowels")
+    chart.speaker.setCurrentText("rms")
+    app.qtbot.wait(100)
+    vowel, place = sorted(chart._places.items(), key=lambda item: item[1][1])[-3]
+    spot = chart.plot.mapFromScene(chart.plot.getViewBox().mapViewToScene(QPoint(*map(round, place)).toPointF()))
+    QTest.mouseClick(chart.plot.viewport(), LEFT, pos=spot)
+    assert chart.editor.vowel is vowel
+    assert app.played[-1].spans == [vowel.token.span]
+
+    canvas = chart.editor.canvas
+    box, _, xs, top = canvas._geometry()
+    target = vowel.frequencies[10, 1] + 200
+    left, right = (QPoint(round(xs[n]), round(box.bottom() - target / top * box.height())) for n in (8, 12))
+    QTest.mousePress(canvas, LEFT, pos=left)
+    QTest.mouseMove(canvas, right)
+    QTest.mouseRelease(canvas, LEFT, pos=right)
+    (row,) = [row for row in measure(small) if row["corrected"]]
+    assert (row["start"], row["F2_50"]) == (vowel.token.span[0], pytest.approx(target, abs=30))
+    chart.editor.candidate.activated.emit(0)
+    chart.editor.excluded.click()
+    assert [(row["corrected"], row["start"]) for row in measure(small) if row["excluded"]] == [(0, vowel.token.span[0])]
+    chart.scale.setCurrentText("Lobanov")
+    assert abs(chart._places[vowel]).max() < 5

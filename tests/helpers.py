@@ -1,0 +1,80 @@
+"""What several test modules share."""
+
+import shutil
+import sys
+from itertools import pairwise
+from unittest import mock
+
+import numpy as np
+import pytest
+import soundfile
+from scipy.signal import lfilter
+
+from workbench import Annotation, Label, Sound, Tier
+from workbench.cli import main
+from workbench.storage import RESOURCES
+
+DEMO = RESOURCES / "demo"
+
+
+def tier(name, edges, texts):
+    texts = texts.split("|") if isinstance(texts, str) else texts
+    return Tier(
+        name, tuple(Label(a, b, text) for (a, b), text in zip(pairwise(edges), texts, strict=True)), edges[0], edges[-1]
+    )
+
+
+def plain(annotation: Annotation):
+    return [(t.name, t.is_points, [label[:3] for label in t.labels]) for t in annotation.tiers]
+
+
+def spoken(own: Tier):
+    return [(round(label.start, 6), round(label.end, 6), label.text) for label in own.labelled]
+
+
+def vowel(formants, f0=110, seconds=0.3, rate=16000):
+    """A pulse train through resonators: a vowel whose formants and pitch are known."""
+    samples = np.diff(np.floor(np.arange(int(seconds * rate) + 1) * f0 / rate))
+    samples = lfilter([1], [1, -0.96], samples - samples.mean())
+    for frequency in formants:
+        radius = np.exp(-np.pi * (50 + frequency / 40) / rate)
+        samples = lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * frequency / rate), radius**2], samples)
+    return Sound(0.5 * samples / np.abs(samples).max(), rate)
+
+
+def write_noise(path, seconds=1.0, rate=16000, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, np.random.default_rng(0).normal(0, 0.05, int(seconds * rate)), rate, **options)
+    return path
+
+
+def run(*arguments):
+    """The command line's exit status."""
+    with mock.patch.object(sys, "argv", ["workbench", *map(str, arguments)]), pytest.raises(SystemExit) as stop:
+        main()
+    return stop.value.code
+
+
+def timit_folds(timit, out):
+    """Three (train, test) folders by speaker. Nobody is tested on sa1, sa2 or any sentence that was trained on."""
+    speakers = sorted(timit.iterdir())
+    for k in range(3):
+        tested = [speaker for n, speaker in enumerate(speakers) if n // 2 % 3 == k]
+        test = [path for speaker in tested for path in speaker.iterdir() if not path.stem.startswith("sa")]
+        stems = {path.stem for path in test}
+        train = [path for s in speakers if s not in tested for path in s.iterdir() if path.stem not in stems]
+        for side, paths in (("train", train), ("test", test)):
+            for path in paths:
+                (out / str(k) / side / path.parent.name).mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, out / str(k) / side / path.parent.name / path.name)
+        yield out / str(k) / "train", out / str(k) / "test"
+
+
+def vowels_found(wanted, found):
+    """How many of the spans `wanted` have a partner in `found` that covers half of the shorter of the two."""
+    free = list(found)
+    for a, b in wanted:
+        partners = [(c, d) for c, d in free if min(b, d) - max(a, c) >= min(b - a, d - c) / 2]
+        if partners:
+            free.remove(partners[0])
+    return len(found) - len(free)

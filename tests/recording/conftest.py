@@ -1,0 +1,1 @@
+from tests.recording.fake_device import device  # noqa: F401

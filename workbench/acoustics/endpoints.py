@@ -1,0 +1,154 @@
+"""Finding spoken words by their energy against a tracked noise floor, in a stream or a file alike.
+
+A word is built round a voiced core, so clicks and breaths are none. From there it grows outwards for as long as sound
+that stands out from the room's own outweighs the silence that must be crossed to reach it, as a burst does a stop's
+gap.
+"""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+import scipy.fft
+import soxr
+from scipy.ndimage import grey_opening
+
+from workbench.acoustics.sound import Array
+
+RATE, _HOP = 16000, 80
+_STEP = _HOP / RATE
+_SHORT, _LONG = 160, 512  # samples in the windows for energy and for voicing
+# In frames:
+_TICK = 20  # between decisions
+_MEMORY = 1600  # of noise
+_LONGEST = 6000  # after which an utterance is ended regardless
+_CORE, _GAP = 6, 44  # the shortest voiced stretch, and the longest gap within a word
+
+_TOTAL, _LOW, _FLAT, _VOICING = range(4)
+_BAND_EDGES = np.array([5, 10, 16, 24, 32, 42, 54, 66, 80])  # in bins of 100 Hz
+# Each cue: a feature, the frames for which it must last, its threshold over the noise's median in dB and in multiples
+# of the noise's own excursions, and what a frame of it is worth.
+_CUES = (
+    (_TOTAL, 1, 9.0, 0.2, 0.3),
+    (_LOW, 1, 2.5, 1.6, 7.0),
+    (_LOW, 3, 2.5, 1.3, 0.4),
+    (_FLAT, 3, 0.5, 2.4, 9.0),
+    (_FLAT, 7, 2.3, 0.7, 8.0),
+)
+_RANGE = 55  # dB below a word's peak, under which nothing counts
+_MARGINS = 0.025, 0.032  # seconds allowed for what fades in and out beneath the noise
+
+
+class Word(NamedTuple):
+    start: float
+    end: float
+    signal_to_noise: float  # dB
+
+
+def _features(samples: Array) -> Array:
+    """For each hop: levels in dB overall, from 200 to 1500 Hz, and passing over narrow peaks such as a clink's; and
+    voicing.
+    """
+    frames = np.lib.stride_tricks.sliding_window_view(samples, _LONG)[::_HOP]
+    short = frames[:, (_LONG - _SHORT) // 2 :][:, :_SHORT]
+    short = (short - short.mean(axis=1, keepdims=True)) * np.hanning(_SHORT).astype(np.float32)
+    spectra = np.abs(scipy.fft.rfft(short)) ** 2 / (_SHORT**2 * 0.1875) + 1e-16
+    widths = np.diff(_BAND_EDGES)
+    flat = np.exp(np.add.reduceat(np.log(spectra[:, :80]), _BAND_EDGES[:-1], axis=1) / widths) @ widths
+    window = np.hanning(_LONG).astype(np.float32)
+    low = np.abs(scipy.fft.rfft(np.vstack([window, frames * window]), 2 * _LONG))[:, :129] ** 2
+    low[1:, :4] = low[1:, 96:] = 0
+    correlations = scipy.fft.irfft(low)[:, :58]  # at 4 kHz, down to a pitch of 70 Hz
+    correlations /= correlations[:, :1] + 1e-30
+    levels = 10 * np.log10([spectra.sum(axis=1), spectra[:, 2:15].sum(axis=1), flat])
+    return np.column_stack([*levels, (correlations[1:, 7:] / correlations[0, 7:]).max(axis=1)])
+
+
+def _runs(flags: Array, shortest: int) -> list[tuple[int, int]]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if last - first >= shortest]
+
+
+class Detector:
+    """`pause` is the silence that ends an utterance: short for words, longer for phrases."""
+
+    def __init__(self, rate: float, pause: float = 0.3) -> None:
+        self._resampler = soxr.ResampleStream(rate, RATE, 1)
+        self._pause = round(pause / _STEP)
+        self._samples = np.zeros((_LONG - _HOP) // 2, np.float32)
+        self._pending = self._noise = np.zeros((0, 4))
+        self._offset = 0  # frames before the pending ones
+        self.is_in_speech = False
+
+    def feed(self, samples: Array, last: bool = False) -> list[Word]:
+        """The words that these samples complete. The result does not depend on how the stream is divided."""
+        padding = np.zeros(_LONG // 2 * last, np.float32)
+        self._samples = np.concatenate([self._samples, self._resampler.resample_chunk(samples, last), padding])
+        count = max(0, (len(self._samples) - _LONG) // _HOP + 1)
+        count -= 0 if last else count % _TICK
+        fresh = _features(self._samples[: (count - 1) * _HOP + _LONG]) if count else self._pending[:0]
+        self._samples, words = self._samples[count * _HOP :], []
+        for first in range(0, count, _TICK):
+            self._pending = np.vstack([self._pending, fresh[first : first + _TICK]])
+            words += self._decide(last=False)
+        while last and self.is_in_speech:
+            words += self._decide(last=True)
+        return words
+
+    def _cores(self) -> list[tuple[int, int]]:
+        """The voiced stretches of the first pending utterance, less any that are far weaker than its loudest."""
+        pending = self._pending
+        floor = np.percentile(
+            np.concatenate([self._noise[::4, _LOW], pending[::4, _LOW]]), 30 if len(self._noise) > 40 else 5
+        )
+        voiced = (pending[:, _LOW] > max(floor + 13, -80)) & (pending[:, _VOICING] > 0.55)
+        if not (cores := _runs(voiced, _CORE)):
+            return []
+        end = next((a[1] for a, b in itertools.pairwise(cores) if b[0] - a[1] > self._pause + _TICK), cores[-1][1])
+        levels = np.where(voiced, pending[:, _LOW], -np.inf)[:end]
+        return _runs(levels > levels.max() - 15, _CORE) or [core for core in cores if core[1] <= end]
+
+    def _decide(self, last: bool) -> list[Word]:
+        pending, cores = self._pending, self._cores() if len(self._pending) else []
+        self.is_in_speech, may_wait = bool(cores), not last and len(pending) < _LONGEST
+        if not cores:
+            self._retire(max(0, len(pending) - 120), is_noise=True)
+            return []
+        first, final = cores[0][0], cores[-1][1]
+        if may_wait and len(pending) - final < self._pause:
+            return []
+        noise = np.vstack([self._noise, pending[: max(0, first - 50)]])
+        noise = noise if len(noise) >= 40 else pending[pending[:, _TOTAL] <= np.percentile(pending[:, _TOTAL], 15)]
+        evidence = _evidence(pending, noise, pending[first:final, _TOTAL].max())
+        start, end = first - _reach(evidence[:first][::-1], 2.0), final + _reach(evidence[final:], 0.3)
+        if may_wait and len(pending) - end < max(_GAP + 6, self._pause - 10):
+            return []
+        level, floor = np.mean([pending[a:b, _LOW].mean() for a, b in cores]), np.median(noise[:, _TOTAL])
+        # A knock may ring like a voice, but it is brief, or no louder than the room's other sounds.
+        is_word = sum(b - a for a, b in cores) >= 8 and level > floor + 9
+        times = max(0.0, (self._offset + start) * _STEP - _MARGINS[0]), (self._offset + end) * _STEP + _MARGINS[1]
+        self._retire(start, is_noise=True)
+        self._retire(end - start, is_noise=False)
+        return [Word(round(times[0], 3), round(times[1], 3), float(level - floor))] if is_word else []
+
+    def _retire(self, count: int, is_noise: bool) -> None:
+        if is_noise:
+            self._noise = np.vstack([self._noise, self._pending[:count]])[-_MEMORY:]
+        self._pending, self._offset = self._pending[count:], self._offset + count
+
+
+def _evidence(frames: Array, noise: Array, peak: float) -> Array:
+    """What each frame is worth as part of a word; nothing if it could be the room's."""
+    worth = np.zeros(len(frames))
+    for feature, lasting, above, excursions, weight in _CUES:
+        usual, rare = np.percentile(grey_opening(noise[:, feature], lasting), [50, 99.5])
+        threshold = max(usual + above + excursions * (rare - usual), peak - _RANGE)
+        worth = np.maximum(worth, weight * np.minimum(1, (grey_opening(frames[:, feature], lasting) - threshold) / 7))
+    return worth
+
+
+def _reach(evidence: Array, cost: float) -> int:
+    """How many frames outwards belong to the word. Silence costs the more, the further it is from the core."""
+    evidence = evidence[: next((first for first, _ in _runs(evidence == 0, _GAP)), None)]
+    gains = np.where(evidence > 0, evidence, -cost * np.minimum(1 + np.arange(len(evidence)) / 15, 4))
+    return int(np.append(0, gains.cumsum()).argmax())

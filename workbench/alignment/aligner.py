@@ -1,0 +1,205 @@
+"""Finding where a transcript's words and phones lie, a window at a time, and where it does not match."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.acoustics.front_ends import STEP
+from workbench.alignment.boundaries import refine
+from workbench.alignment.phone_model import Evidence, PhoneModel, unit_chain, with_onsets
+from workbench.alignment.transcript_network import EXTRA, SKIP, Node, TranscriptNetwork, Word
+from workbench.alignment.unit_scores import UnitScores
+from workbench.annotation.model import Label, Source
+from workbench.formats.audio import AudioFile
+from workbench.learning import frames
+from workbench.learning.decoder import viterbi
+from workbench.learning.graph import Chain, Run
+from workbench.progress import Progress
+
+_WINDOW, _LAST_WINDOW, _UNSETTLED = 3000, 4000, 400  # frames; the end of a window is decided with the next
+_WINDOW_PHONES = 900
+_DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it is reported
+
+
+class Piece(NamedTuple):
+    node: Node
+    start: float
+    end: float
+    confidence: float
+    boundary_confidence: float | None
+
+
+@dataclass
+class Alignment:
+    words: Sequence[Word]
+    pieces: list[Piece] = field(default_factory=list)
+    mismatches: list[Label] = field(default_factory=list)  # each one's text says what is wrong
+    shortfall: float = 0.0  # by how much the words' frames fit worse than the best phones would, in all
+
+    @property
+    def misfit(self) -> float:
+        """The mean shortfall of a frame."""
+        return self.shortfall * STEP / max(STEP, sum(p.end - p.start for p in self.pieces if p.node.word >= 0))
+
+    def _joined(self, by: str) -> list[tuple[Node, Label]]:
+        runs = (list(run) for key, run in groupby(self.pieces, key=lambda piece: getattr(piece.node, by)) if key >= 0)
+        return [(run[0].node, _label(run)) for run in runs]
+
+    def word_labels(self) -> list[Label]:
+        return [label._replace(text=self.words[node.word].text) for node, label in self._joined("word")]
+
+    def phone_labels(self) -> list[Label]:
+        return [label._replace(text=node.phone.symbol) for node, label in self._joined("slot") if node.phone]
+
+    def units(self) -> list[Label]:
+        """What a phone model can learn from: no noises, and nothing that did not match."""
+        clean = (p for p in self.pieces if not any(m.start < p.end and p.start < m.end for m in self.mismatches))
+        return [
+            Label(p.start, p.end, p.node.unit, Source.MODEL) for p in clean if p.node.unit not in (EXTRA, SKIP, "*")
+        ]
+
+
+def _label(run: Sequence[Piece]) -> Label:
+    confidence = round(float(np.average([p.confidence for p in run], weights=[p.end - p.start for p in run])), 3)
+    return Label(run[0].start, run[-1].end, "", Source.MODEL, False, confidence, run[0].boundary_confidence)
+
+
+@dataclass(frozen=True)
+class Aligner:
+    model: PhoneModel
+    tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
+    is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
+
+    def align(
+        self, audio: AudioFile, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
+    ) -> Alignment:
+        """Within a span of the recording, by default the whole."""
+        end = audio.duration if end is None else min(end, audio.duration)
+        at, last = max(0, round(start / STEP)), min(max(1, round(end / STEP)), frames.frame_count(audio))
+        alignment, done, first = Alignment(words), 0, at
+        held: dict[int, Evidence] = {}
+        while at < last:
+            progress.report((at - first) / (last - first), "Aligning")
+            is_last = last - at <= _LAST_WINDOW
+            stop = last if is_last else at + _WINDOW
+            numbers = range(at // frames.PIECE, (stop - 1) // frames.PIECE + 1)
+            held = {n: held.get(n) or self.model.evidence(audio, n) for n in numbers}
+            offset = numbers[0] * frames.PIECE
+            evidence = Evidence.joined(list(held.values())).between(at - offset, stop - offset)
+            used, count = self._window(alignment, evidence, at, done, is_last)
+            at, done = at + used, done + count
+        if done < len(words):
+            alignment.mismatches.append(Label(end, end, _not_heard(words[done:])))
+        for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
+            alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
+        return alignment
+
+    def _window(self, alignment: Alignment, evidence: Evidence, at: int, done: int, is_last: bool) -> tuple[int, int]:
+        """Add what is settled in this window, and return how many frames and words that is."""
+        sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
+        words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
+        built = TranscriptNetwork.of(words, self.model.phones, self.is_broad, may_mismatch=self.tolerance is not None)
+        if not is_last or done + len(words) < len(alignment.words):
+            built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
+        scores, units = UnitScores(self.model, evidence, list(built.units), self.is_broad), built.units
+        for name, column in units.items():
+            if name in (EXTRA, SKIP, "*"):  # a noise that the transcript mentions is cheaper than one that it does not
+                scores.likelihoods[:, column] = scores.best - (1.5 if name == "*" else self.tolerance or 0.0)
+
+        def chain(unit: int) -> Chain:
+            return Chain([unit], [-np.inf], [0.0]) if unit == units.get(SKIP) else unit_chain(unit, len(units))
+
+        graph = built.network.expanded(chain)
+        runs = graph.runs(viterbi(graph, with_onsets(scores.likelihoods, scores.onsets)).states)
+        heard = [run for run in runs if built.nodes[run.node].unit != SKIP] or runs[:1]
+        columns = np.array([built.network.labels[run.node] for run in heard])
+        inner, sureness = refine(scores, columns, np.array([0, *(run.first for run in heard[1:]), runs[-1].last]))
+        cut, count = (runs[-1].last, _words_passed(built, runs, len(runs))) if is_last else _settled(built, runs)
+        times = [*(np.round((at + np.array([0, *inner])) * STEP, 4).tolist()), (at + runs[-1].last) * STEP]
+        kept = [run for run in heard if run.first < cut]
+        times[0] = alignment.pieces[-1].end if alignment.pieces else times[0]
+        times[len(kept)] = times[len(kept)] if kept and kept[-1].last <= cut else (at + cut) * STEP
+        for n, (run, column) in enumerate(zip(kept, columns, strict=False)):
+            node = built.nodes[run.node]
+            node = node._replace(word=node.word + done, slot=at * 100_000 + node.slot) if node.word >= 0 else node
+            confidence = min(1.0, float(scores.probabilities[run.first : run.last, column].mean()))
+            alignment.pieces.append(
+                Piece(node, times[n], times[n + 1], confidence, round(float(sureness[n - 1]), 3) if n else None)
+            )
+        if self.tolerance is not None:
+            self._report(
+                alignment,
+                built,
+                words,
+                [run._replace(last=min(run.last, cut)) for run in runs if run.first < cut],
+                scores,
+                at,
+            )
+        return cut, count
+
+    def _report(
+        self,
+        alignment: Alignment,
+        built: TranscriptNetwork,
+        words: Sequence[Word],
+        runs: list[Run],
+        scores: UnitScores,
+        at: int,
+    ) -> None:
+        def kind(run: Run) -> tuple[str, int]:
+            node = built.nodes[run.node]
+            return (node.unit, -1) if node.word < 0 else ("word", node.word)
+
+        for (unit, word), group in groupby(runs, key=kind):
+            own = list(group)
+            fits = [
+                scores.likelihoods[r.first : r.last, built.network.labels[r.node]] - scores.best[r.first : r.last]
+                for r in own
+            ]
+            alignment.shortfall -= float(np.concatenate(fits).sum()) * (unit == "word")
+            if unit == SKIP:
+                cause = _not_heard([words[built.skips[run.node]] for run in own])
+            elif unit == EXTRA:
+                cause = "speech that is not in the transcript"
+            elif unit == "word" and np.sum(np.concatenate(fits) + self.tolerance) < -_DOUBT:
+                cause = f"“{words[word].text}” does not sound like what is said"
+            else:
+                continue
+            label, found = Label((at + own[0].first) * STEP, (at + own[-1].last) * STEP, cause), alignment.mismatches
+            if found and found[-1].text == cause and label.start - found[-1].end < 2:
+                label = label._replace(start=found.pop().start)
+            found.append(label)
+
+
+def _not_heard(words: Sequence[Word]) -> str:
+    texts = [word.text for word in words]
+    return (
+        f"“{' '.join(texts if len(texts) <= 9 else [*texts[:4], '…', *texts[-4:]])}” is in the transcript "
+        "but was not heard"
+    )
+
+
+def _words_passed(built: TranscriptNetwork, runs: list[Run], count: int) -> int:
+    return 1 + max((max(built.nodes[run.node].word, built.skips.get(run.node, -1)) for run in runs[:count]), default=-1)
+
+
+def _settled(built: TranscriptNetwork, runs: list[Run]) -> tuple[int, int]:
+    """The frame at which to take up again, between words and in a pause if there is one; and the words before it."""
+    limit, choices = runs[-1].last - _UNSETTLED, []
+    for n, run in enumerate(runs):
+        node = built.nodes[run.node]
+        if run.first < limit and node.word < 0 and node.unit != SKIP:
+            choices.append(
+                (
+                    min(limit, max(run.first + 1, run.last - 5)) + _UNSETTLED * 2,
+                    min(limit, max(run.first + 1, run.last - 5)),
+                    n,
+                )
+            )
+        elif 0 < run.first <= limit and node.word != built.nodes[runs[n - 1].node].word:
+            choices.append((run.first, run.first, n))
+    _, cut, count = max(choices, default=(0, runs[-1].last, len(runs)))
+    return cut, _words_passed(built, runs, count)

@@ -1,0 +1,144 @@
+"""The network of everything that a transcript may sound like: variants, optional pauses, and the parts of stops."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.learning.graph import Network
+from workbench.phonetics import ipa
+from workbench.phonetics.lexicon import Pronunciation
+from workbench.phonetics.phone_sets import Phone
+
+PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said
+_START = -1
+_PAUSE_COST, _RARE, _UNUSUAL = -1.0, -5.0, -1.5
+_MISMATCH_COST, _SKIP_COST = -60.0, -1.0
+Exits = list[tuple[int, float]]  # nodes, with the weight of leaving from them
+
+
+class Word(NamedTuple):
+    text: str
+    pronunciations: Sequence[Pronunciation]
+    may_follow_pause: bool = True
+    may_precede_pause: bool = True  # asked only of the last word
+    splits_stops: bool = True  # false where a stop's label means only its release
+
+
+class Node(NamedTuple):
+    unit: str  # IPA
+    word: int = -1  # none, for a pause
+    slot: int = -1  # the same for all the units of one phone
+    phone: Phone | None = None
+
+
+@dataclass
+class TranscriptNetwork:
+    """`known` is the model's phones: a diphthong or an affricate that it lacks is taken in two parts."""
+
+    known: Collection[str]
+    is_broad: bool
+    network: Network = field(default_factory=Network)
+    nodes: list[Node] = field(default_factory=list)
+    units: dict[str, int] = field(default_factory=dict)  # numbered as the network's labels are
+    skips: dict[int, int] = field(default_factory=dict)  # the word that each skipping node stands for
+
+    @classmethod
+    def of(
+        cls, words: Sequence[Word], known: Collection[str], is_broad: bool = True, may_mismatch: bool = False
+    ) -> "TranscriptNetwork":
+        """Unless `is_broad`, phones are as a transcriber gave them, and gain no glottal onsets."""
+        built = cls(known, is_broad)
+        exits: Exits = [(_START, 0.0)]
+        skipped: Exits = []
+        for number, word in enumerate([*words, Word("", (), not words or words[-1].may_precede_pause)]):
+            exits = [*exits, *skipped]
+            unflapped = [each for each in exits if built._unit(each[0]) != "ɾ" or not is_broad]
+            pauses = (
+                [(built._add(Node(PAUSE), unflapped, _PAUSE_COST * (0 < number < len(words))), 0.0)]
+                if word.may_follow_pause
+                else []
+            )
+            if may_mismatch:
+                extra = built._add(Node(EXTRA), [*exits, *pauses], _MISMATCH_COST)
+                built.network.arcs += [(extra, pause, 0.0) for pause, _ in pauses]
+                pauses.append((extra, 0.0))
+            exits = [*exits, *pauses]
+            if number == len(words):
+                break
+            if may_mismatch:  # to start skipping is dear, and to go on is cheap
+                entries = [(node, weight + _MISMATCH_COST * ((node, weight) not in skipped)) for node, weight in exits]
+                skipped = [(built._add(Node(SKIP), entries, _SKIP_COST), 0.0)]
+                built.skips[skipped[0][0]] = number
+            exits = [
+                end for phones in word.pronunciations for end in built._word(number, phones, exits, word.splits_stops)
+            ]
+        built.network.final = {
+            node: weight for node, weight in exits if node != _START and (built._unit(node) != "ɾ" or not is_broad)
+        }
+        return built
+
+    def _add(self, node: Node, after: Exits, weight: float = 0.0) -> int:
+        number = len(self.nodes)
+        self.nodes.append(node)
+        self.network.labels.append(self.units.setdefault(node.unit, len(self.units)))
+        for source, leaving in after:
+            if source == _START:
+                self.network.initial[number] = weight + leaving
+            else:
+                self.network.arcs.append((source, number, weight + leaving))
+        return number
+
+    def _word(self, word: int, phones: Pronunciation, exits: Exits, splits_stops: bool) -> Exits:
+        for place, phone in enumerate(phones):
+            node = Node(phone.ipa, word, len(self.nodes), phone)
+            if splits_stops and ipa.has_closure(phone.ipa):
+                exits = self._stop(node, exits, phones[place + 1].ipa if place + 1 < len(phones) else None)
+            elif len(ends := ipa.in_parts(phone.ipa, self.known)) > 1:
+                first = self._add(node._replace(unit=ends[0]), exits)
+                exits = [(self._add(node._replace(unit=ends[1]), [(first, 0.0)]), 0.0)]
+            else:
+                if self.is_broad and not place and ipa.is_vowel(phone.ipa) and "ʔ" in self.known:
+                    exits = [*exits, *self._glottal_onsets(node, exits)]
+                exits = [(self._add(node, exits), 0.0)]
+        return exits
+
+    def _unit(self, number: int) -> str:
+        return PAUSE if number == _START else self.nodes[number].unit
+
+    def _glottal_onsets(self, node: Node, exits: Exits) -> Exits:
+        """As labellers have it, a glottal stop between two vowels belongs to neither word; any other opens its word."""
+        hiatus = [each for each in exits if ipa.is_vowel(self._unit(each[0]))]
+        sides = (Node("ʔ"), hiatus), (node._replace(unit="ʔ"), [each for each in exits if each not in hiatus])
+        return [(self._add(onset, after, _UNUSUAL), 0.0) for onset, after in sides if after]
+
+    def _stop(self, node: Node, exits: Exits, following: str | None) -> Exits:
+        """A closure and a release, of which either may be missing; or after a vowel, a flap."""
+        letters = ipa.parts(node.unit)
+        before, closed = {source: self._unit(source) for source, _ in exits}, ipa.closure_of(node.unit)
+
+        def closure_weight(unit: str) -> float:
+            """A silent closure cannot be told from a pause before it, nor any closure from the same one."""
+            is_lost = unit == closed or (unit == PAUSE and letters[0].quality != "voiced")
+            return -np.inf if is_lost else _RARE * (unit == PAUSE)
+
+        def sudden_weight(unit: str) -> float:
+            return 0.0 if unit in (PAUSE, closed) else _RARE if ipa.is_vowel(unit) else _UNUSUAL
+
+        closure = self._add(node._replace(unit=closed), [(s, w + closure_weight(before[s])) for s, w in exits])
+        sudden = [(source, weight + sudden_weight(before[source])) for source, weight in exits]
+        released = node.unit if len(letters) == 1 or node.unit in self.known else letters[-1].ipa
+        ends = [(self._add(node._replace(unit=released), [*sudden, (closure, 0.0)]), 0.0)]
+        is_prevocalic = following is not None and (ipa.is_vowel(following) or ipa.manner(following) == "approximant")
+        if len(letters) == 1:
+            ends.append((closure, _RARE if is_prevocalic else 0.0))
+        after_vowel = [(s, w) for s, w in exits if ipa.is_vowel(before[s]) or before[s] == "ɹ"]
+        if (
+            node.unit in ("t", "d")
+            and "ɾ" in self.known
+            and after_vowel
+            and (following is None or ipa.is_vowel(following))
+        ):
+            ends.append((self._add(node._replace(unit="ɾ"), after_vowel, _UNUSUAL * (following is None)), 0.0))
+        return ends

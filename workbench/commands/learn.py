@@ -1,0 +1,159 @@
+"""Learn from corrections: retrain the aligner on checked recordings, and redo what nobody has checked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from workbench.alignment.phone_model import PhoneModel
+from workbench.alignment.recordings import CorpusAligner
+from workbench.alignment.shipped import corpus_model
+from workbench.annotation.edits import is_personal, with_results
+from workbench.annotation.model import Annotation
+from workbench.annotation.tiling import fitted
+from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.models import as_model, save_model, train_aligner
+from workbench.corpus.corpus import Corpus
+from workbench.corpus.document import Document
+from workbench.corpus.recordings import Recording
+from workbench.corpus.splits import cross_validation
+from workbench.corpus.utterances import Utterance
+from workbench.errors import FileError
+from workbench.evaluation.material import Material
+from workbench.evaluation.summary import Table, figure
+from workbench.progress import Progress
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    model: PhoneModel  # the old one, if the new is no better
+    before: tuple[float, float]  # per cent of held-out boundaries within 20 ms, and their mean error in ms
+    after: tuple[float, float]
+    checked: int
+    held_out: int
+    redone: int = 0
+
+    @property
+    def is_better(self) -> bool:
+        return self.after[1] < self.before[1]
+
+    @property
+    def table(self) -> Table:
+        rows = [[name, *map(figure, scores)] for name, scores in (("before", self.before), ("after", self.after))]
+        outcome = (
+            f"The new aligner, trained on all {self.checked}, is used."
+            if self.is_better
+            else "The old aligner is kept."
+        )
+        caption = (
+            f"Measured on {self.held_out} checked recordings that were held out. {outcome} {self.redone} "
+            "recordings were redone."
+        )
+        return Table("Boundaries against yours", ["aligner", "within 20 ms (%)", "mean error (ms)"], rows, caption)
+
+
+def learn(
+    path: Source,
+    *,
+    model: PathLike | PhoneModel | None = None,
+    redo: bool = False,
+    dictionary: PathLike | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Learnt:
+    """`model` is the aligner to improve on.
+
+    With `out`, write the better one; with `redo`, realign unchecked labels in place.
+    """
+    corpus = as_corpus(path, dictionary)
+    old = as_model(model or corpus_model(corpus), PhoneModel)
+    with reporting(progress) as progress:
+        checked = [u for u in corpus.utterances(progress.part(0, 0.05)) if u.annotation.checked and u.segments]
+        if len({utterance.recording for utterance in checked}) < 2:
+            raise FileError(corpus.path, "correct at least two recordings and mark them as checked first")
+        fold, material = cross_validation(checked, [], 4).folds[-1], Material(corpus, checked, [], by_people=True)
+        trial = train_aligner(old.front_end, replace(material, labelled=fold.train), progress.part(0.05, 0.35))
+        before, after = (_boundary_scores(corpus, each, fold.test, progress.part(0.35, 0.4)) for each in (old, trial))
+        learnt = Learnt(old, before, after, len(checked), len(fold.test))
+        if learnt.is_better:
+            learnt = replace(learnt, model=train_aligner(old.front_end, material, progress.part(0.4, 0.7)))
+        if out:
+            save_model(learnt.model, Path(out))
+        if redo and learnt.is_better:
+            learnt = replace(learnt, redone=redo_unchecked(corpus, learnt.model, progress.part(0.7, 1)))
+    return learnt
+
+
+def _boundary_scores(
+    corpus: Corpus, model: PhoneModel, utterances: Sequence[Utterance], progress: Progress
+) -> tuple[float, float]:
+    aligner = CorpusAligner(corpus, model, corpus.lexicon)
+
+    def errors(utterance: Utterance) -> list[float]:
+        assert utterance.phones
+        found = Annotation.of(aligner.retime(utterance.recording, progress.silent()).tiers)[f"{utterance.prefix}phones"]
+        return [
+            abs(a.start - b.start) * 1000
+            for a, b in zip(utterance.phones.labelled, found.labelled, strict=True)
+            if a.start > 0
+        ]
+
+    ms = np.array([error for own in progress.map(errors, utterances, "Comparing") for error in own])
+    return float(100 * np.mean(ms <= 20 + 1e-6)), float(ms.mean())
+
+
+def _update(corpus: Corpus, change: Callable[[Document], Annotation], progress: Progress) -> int:
+    """Save each recording's changed labels, and count them. One with unsaved edits in the window is left alone."""
+
+    def one(recording: Recording) -> bool:
+        if recording.audio in corpus.edited:
+            progress.note(f"{recording.name} has unsaved edits, so it was left as it is.")
+            return False
+        document = Document.for_batch(corpus, recording)
+        document.edit(fitted(change(document), document.audio.duration)[0], "aligning")
+        return document.is_modified and bool(document.save())
+
+    return sum(corpus.map(one, progress, "Aligning", labels=True))
+
+
+def align_in_place(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:
+    """Give words and phones to each recording in which no person has made or checked any phone."""
+    aligner, each = (
+        CorpusAligner(corpus, model, corpus.lexicon),
+        progress.silent() if len(corpus.recordings) > 1 else progress,
+    )
+
+    def change(document: Document) -> Annotation:
+        if any(map(is_personal, corpus.phone_tiers(document.annotation).values())):
+            return document.annotation
+        result = aligner.align(document.recording, each)
+        progress.complain(result.complaint(document.recording))
+        return with_results(document.annotation, result.tiers)
+
+    return _update(corpus, change, progress)
+
+
+def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:
+    """Realign each run of words in which no person has made or checked a word or a phone."""
+    aligner, quiet = CorpusAligner(corpus, model, corpus.lexicon), progress.silent()
+
+    def change(document: Document) -> Annotation:
+        annotation = document.annotation
+        for speaker, phones in corpus.phone_tiers(annotation).items():
+            tier = corpus.word_tiers(document.annotation).get(speaker, phones)
+            index = next(n for n, each in enumerate(document.annotation.tiers) if each is tier)
+            # A long pause ends a run too, since another speaker may have the floor.
+            free = [
+                not (a.trusted or any(b.trusted for b in phones.between(*a[:2])) or (not a.text and a.duration > 1))
+                for a in tier.labels
+            ]
+            for is_free, run in groupby(zip(tier.labels, free, strict=True), key=lambda pair: pair[1]):
+                labels = [label for label, _ in run]
+                if is_free and any(label.text for label in labels):
+                    audio = aligner.audio(document.recording, speaker)
+                    annotation = aligner.realign(audio, annotation, index, labels[0].start, labels[-1].end, quiet)
+        return annotation
+
+    return _update(corpus, change, progress)

@@ -1,0 +1,169 @@
+"""Aligning from the window, and learning from what the user then corrects."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+import workbench
+from workbench.annotation.edits import EditError, with_results
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.tiling import fitted
+from workbench.corpus.corpus import Corpus
+from workbench.gui import dialogs
+from workbench.gui.commands import Command
+from workbench.gui.context import Context
+from workbench.gui.editor.lanes import Lane
+from workbench.progress import Progress
+from workbench.storage import place_to_write
+
+if TYPE_CHECKING:
+    from workbench.alignment.recordings import CorpusAligner
+    from workbench.commands.learn import Learnt
+
+
+def corpus_aligner(corpus: Corpus, model: Path | None) -> "CorpusAligner":
+    from workbench.alignment.phone_model import PhoneModel
+    from workbench.alignment.recordings import CorpusAligner
+    from workbench.alignment.shipped import corpus_model
+    from workbench.commands.models import as_model
+
+    return CorpusAligner(corpus, as_model(model or corpus_model(corpus), PhoneModel), corpus.lexicon)
+
+
+class Aligning(QObject):
+    def __init__(self, context: Context, model: Callable[[], Path | None], use_model: Callable[[Path], object]) -> None:
+        super().__init__(context)
+        self._context, self._state, self._model, self._use_model = context, context.state, model, use_model
+        self._proposal: tuple[Path, list[Tier]] | None = None
+
+    def _align_here(self) -> None:
+        assert self._state.document
+        corpus, recording, model = self._context.snapshot(), self._state.document.recording, self._model()
+
+        def work(progress: Progress) -> list[Tier]:
+            from workbench.commands.align import note_unknown_words
+
+            result = corpus_aligner(corpus, model).align(recording, progress)
+            progress.complain(result.complaint(recording))
+            note_unknown_words(corpus.lexicon, progress)
+            return result.tiers
+
+        def show(tiers: list[Tier]) -> None:
+            self._proposal = recording.audio, tiers
+            lanes = [Lane(f"aligned {tier.name}", tier, under=tier.name) for tier in tiers]
+            self._context.show_results("aligner", lambda shown: lanes if shown.audio == recording.audio else [])
+            self._context.say(
+                " ".join([*task.progress.notes, "Align › Accept the alignment makes these lanes yours to edit."])
+            )
+
+        task = self._context.tasks.run("Aligning", work, show)
+
+    def _has_proposal(self) -> bool:
+        return bool(
+            self._proposal and self._state.document and self._proposal[0] == self._state.document.recording.audio
+        )
+
+    def _accept(self) -> None:
+        assert self._proposal
+        tiers, self._proposal = self._proposal[1], None
+        self._context.show_results("aligner", None)
+        self._state.edit(
+            fitted(with_results(self._state.annotation, tiers), self._state.audio.duration)[0],
+            "accepting the alignment",
+        )
+
+    def _realign(self) -> None:
+        state, corpus, model = self._state, self._context.snapshot(), self._model()
+        document, before, audio, index, (start, end) = (
+            state.document,
+            state.annotation,
+            state.audio,
+            state.tier_index,
+            state.selection,
+        )
+        if state.tier.is_points:
+            raise EditError("Select intervals to align.")
+
+        def apply(after: Annotation) -> None:
+            if state.document is document and state.annotation is before:
+                state.edit(after, "aligning")
+            else:
+                self._context.say("The labels changed meanwhile, so the alignment was not used.")
+
+        self._context.tasks.run(
+            "Aligning", lambda p: corpus_aligner(corpus, model).realign(audio, before, index, start, end, p), apply
+        )
+
+    def _align_all(self) -> None:
+        text = "Add words and phones to every recording's TextGrid, from its transcript?\n\n"
+        text += "They are marked as model-labelled. Recordings whose phones a person made or checked are left alone."
+        if dialogs.ask(self._context.window, text, ("Align", "Cancel")) != "Align":
+            return
+        corpus, model = self._context.snapshot(), self._model()
+
+        def work(progress: Progress) -> int:
+            from workbench.commands.align import note_unknown_words
+            from workbench.commands.learn import align_in_place
+
+            count = align_in_place(corpus, corpus_aligner(corpus, model).model, progress)
+            note_unknown_words(corpus.lexicon, progress, place_to_write(corpus.home / "-").parent)
+            return count
+
+        def done(count: int) -> None:
+            self._context.labels_rewritten()
+            self._context.say(" ".join([f"Aligned {count:,} recordings.", *task.progress.notes]))
+
+        task = self._context.tasks.run("Aligning every recording", work, done)
+
+    def _learn(self) -> None:
+        corpus, model = self._context.snapshot(), self._model()
+        path = corpus.own_aligner_target
+
+        def show(learnt: "Learnt") -> None:
+            from workbench.gui.panels.tables_dialog import show_tables
+
+            self._use_model(path)
+            self._context.labels_rewritten()
+            show_tables(
+                self._context.window, "Learning from your corrections", [learnt.table], task.progress.notes
+            ).resize(520, 260)
+
+        task = self._context.tasks.run(
+            "Learning", lambda p: workbench.learn(corpus, model=model, redo=True, out=path, progress=p), show
+        )
+
+    def commands(self) -> list[Command]:
+        context = self._context
+        ready = partial(Command, enabled=lambda: context.is_ready)
+        return [
+            Command(
+                "align_here",
+                "Align",
+                "Align this recording",
+                self._align_here,
+                "Ctrl+Shift+D",
+                "align",
+                lambda: context.is_ready and context.state.document,
+            ),
+            Command(
+                "accept_alignment",
+                "Align",
+                "Accept the alignment",
+                self._accept,
+                "Ctrl+Shift+A",
+                enabled=self._has_proposal,
+            ),
+            Command(
+                "realign",
+                "Align",
+                "Align the selected intervals",
+                self._realign,
+                "Ctrl+D",
+                enabled=lambda: context.is_ready and context.state.lane,
+            ),
+            ready("align_all", "Align", "Align every recording…", self._align_all),
+            ready("learn", "Align", "Learn from my corrections", self._learn, starts_group=True),
+        ]

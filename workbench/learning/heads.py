@@ -1,0 +1,90 @@
+"""Training a light head on an encoder's frames."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from workbench.acoustics.front_ends import STEP
+from workbench.acoustics.sound import Array
+from workbench.annotation.model import Label
+from workbench.errors import WorkbenchError
+from workbench.formats.audio import AudioFile
+from workbench.learning import frames
+from workbench.learning.encoders import download_large
+from workbench.learning.perceptron import Perceptron, Schedule
+from workbench.progress import Progress
+
+
+class Labelled(Protocol):
+    @property
+    def audio(self) -> AudioFile: ...
+
+
+Example = TypeVar("Example", bound=Labelled)
+
+
+class Grid(NamedTuple):
+    """Where a run of frames lies in its recording."""
+
+    size: int
+    start: float
+    step: float
+
+    def classes(self, labels: Sequence[Label], numbers: dict[str, int]) -> Array:
+        return frames.frame_classes(labels, numbers, self.size, self.start, self.step)
+
+
+class Recipe(NamedTuple):
+    schedule: Schedule
+    speeds: tuple[float, ...]
+    most_frames: int  # a larger corpus is sampled
+
+
+RECIPES = {
+    "cepstra": Recipe(
+        Schedule((256, 256), passes=20, input_dropout=0.15, dropout=0.2, most_steps=3000), (1.0,), 400_000
+    ),
+    "compact": Recipe(Schedule((256,), passes=5, rate=0.002, most_steps=6000), (1.0, 0.9, 1.1), 600_000),
+    "large": Recipe(Schedule((256,), passes=10, rate=0.002, most_steps=3000), (1.0,), 150_000),
+}
+
+
+def prepare(front_end: str, progress: Progress) -> None:
+    """Fetch what the front end needs, where the user can see it and cancel."""
+    if front_end == "large":
+        download_large(progress.part(0, 0.02))
+
+
+def train_head(
+    front_end: str,
+    examples: Sequence[Example],
+    answers_for: Callable[[Example, Grid], Array],
+    sizes: Sequence[int],
+    progress: Progress,
+    start: Perceptron | None = None,
+) -> tuple[Perceptron, Array]:
+    """The head, and the answers that it was trained on. Frames with no known answer are left out."""
+    prepare(front_end, progress)
+    recipe = RECIPES[front_end]
+    parts = [(example, number) for example in examples for number in frames.piece_numbers(example.audio)]
+    lengths = [
+        min(frames.PIECE, frames.frame_count(example.audio) - number * frames.PIECE) for example, number in parts
+    ]
+    # A large corpus is varied enough as it is.
+    speeds = recipe.speeds if sum(lengths) * len(recipe.speeds) <= recipe.most_frames else (1.0,)
+
+    def rows(job: tuple[Example, int, float]) -> tuple[Array, Array]:
+        example, number, speed = job
+        inputs = frames.piece(front_end, example.audio, number, speed)
+        answers = answers_for(example, Grid(len(inputs), number * frames.PIECE * STEP, STEP * speed))
+        known = (answers >= 0).any(axis=1)
+        return inputs[known], answers[known]
+
+    jobs = [(*part, speed) for part in frames.sampled(parts, lengths, recipe.most_frames) for speed in speeds]
+    found = progress.part(0.02, 0.4).map(rows, jobs, "Encoding")
+    if not any(len(answers) for _, answers in found):
+        raise WorkbenchError("There is no labelled speech to train on.")
+    inputs, answers = map(np.vstack, zip(*found, strict=True))
+    del found
+    return Perceptron.train(inputs, answers, sizes, recipe.schedule, progress.part(0.4, 1), start), answers

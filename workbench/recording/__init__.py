@@ -1,0 +1,1 @@
+"""Recording sessions: prompts, the microphone, checks and takes."""

@@ -1,0 +1,202 @@
+"""A session on disk: its script, its log, every take ever made, and the accepted ones in the corpus.
+
+CORPUS/SPEAKER/NAME.wav, .txt, .TextGrid      accepted takes
+CORPUS/recording-sessions/SPEAKER-DATE/       session.toml, log.jsonl, stream-N.wav, takes/
+"""
+
+import shutil
+import threading
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from workbench.annotation.model import Annotation, Label, Source, Tier
+from workbench.corpus.recordings import SESSIONS
+from workbench.corpus.turns import SPEECH
+from workbench.errors import FileError, blaming
+from workbench.formats import provenance
+from workbench.formats.audio import AudioFile
+from workbench.formats.json_lines import append_record, read_records
+from workbench.formats.labels import write_annotation
+from workbench.recording.prompts import Prompt
+from workbench.recording.setup import Setup
+from workbench.storage import safe_name, write_atomically
+
+_FILE, _LOG = "session.toml", "log.jsonl"
+
+
+@dataclass(frozen=True)
+class Take:
+    number: int
+    prompt: int | None  # None in continuous recording
+    name: str
+    start: float  # its end points, from the start of its file
+    end: float
+    rejected: str = ""  # why
+    flags: tuple[str, ...] = ()
+
+
+def sessions_in(corpus: Path) -> list[Path]:
+    return sorted(
+        (path.parent for path in corpus.glob(f"{SESSIONS}/*/{_FILE}")), key=lambda path: -path.stat().st_mtime
+    )
+
+
+def speaker_folder(corpus: Path, speaker: str) -> Path:
+    """On a system that ignores case, "al" would be "Al"; so the existing folder is used on every system."""
+    name = safe_name(speaker)
+    return next((path for path in corpus.glob("*") if path.name.casefold() == name.casefold()), corpus / name)
+
+
+def names_in_use(corpus: Path, speaker: str) -> set[str]:
+    """Of the speaker's files, and of those that their unfinished sessions have yet to record."""
+    folder, setups = speaker_folder(corpus, speaker), (Setup.read(path / _FILE) for path in sessions_in(corpus))
+    promised = {p.name for setup in setups if speaker_folder(corpus, setup.speaker) == folder for p in setup.script}
+    return promised | {path.name.partition(".")[0] for path in folder.glob("*")}
+
+
+class Session:
+    """Open in one program at a time, until `close`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.corpus, self.setup = folder, folder.parent.parent, Setup.read(folder / _FILE)
+        self.takes: dict[int, Take] = {}
+        self.position = 0
+        self.lock = threading.RLock()  # held while a take's files in the corpus change
+        self._begun: dict[str, Any] | None = None
+        self._owner = FileLock(folder / "in-use.lock", blocking=False, thread_local=False)
+        try:
+            self._owner.acquire()
+        except Timeout as error:
+            raise FileError(folder, "is being recorded by another program") from error
+        for record in read_records(folder / _LOG)[1:] if (folder / _LOG).exists() else ():
+            self._apply(record)
+        if self._begun:  # the program died between a manual start and its stop
+            stream = AudioFile(folder / self._begun["stream"])
+            self.add_take(
+                stream, self._begun["at"], stream.duration, "" if self.setup.mode == "continuous" else "interrupted"
+            )
+
+    @classmethod
+    def create(cls, corpus: Path, setup: Setup) -> "Session":
+        stem = f"{safe_name(setup.speaker)}-{datetime.now():%Y-%m-%d-%H%M}"
+        folder = next(path for n in count(1) if not (path := corpus / SESSIONS / (stem + f"-{n}" * (n > 1))).exists())
+        setup.write(folder / _FILE)
+        return cls(folder)
+
+    def close(self) -> None:
+        self._owner.release()
+
+    def discard_if_empty(self) -> None:
+        """For a session that never started."""
+        if not any(self.folder.glob("*.wav")):
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _apply(self, record: dict[str, Any]) -> None:
+        if "take" in record:
+            take = Take(**record["take"] | {"flags": tuple(record["take"]["flags"])})
+            self._begun = self._begun if take.number in self.takes else None
+            self.takes[take.number] = take
+        self.position, self._begun = record.get("position", self.position), record.get("begun", self._begun)
+
+    def _log(self, **record: Any) -> None:
+        with self.lock:
+            append_record(self.folder / _LOG, record)
+            self._apply(record)
+
+    @property
+    def prompt(self) -> Prompt | None:
+        return self.setup.script[self.position] if self.position < len(self.setup.script) else None
+
+    @property
+    def accepted(self) -> dict[str, Take]:
+        """By name, the last take that was not rejected."""
+        return {take.name: take for take in list(self.takes.values()) if not take.rejected}
+
+    def new_stream(self) -> Path:
+        return next(path for n in count(1) if not (path := self.folder / f"stream-{n}.wav").exists())
+
+    def own_file(self, take: Take) -> Path:
+        return self.folder / "takes" / f"{take.number:04}-{take.name}.wav"
+
+    def corpus_file(self, take: Take) -> Path:
+        return speaker_folder(self.corpus, self.setup.speaker) / f"{take.name}.wav"
+
+    def go_to(self, position: int) -> None:
+        self._log(position=min(max(0, position), len(self.setup.script)))
+
+    def begin(self, stream: Path, at: float) -> None:
+        self._log(begun={"stream": stream.name, "at": at})
+
+    def add_take(
+        self, stream: AudioFile, start: float, end: float, rejected: str = "", flags: tuple[str, ...] = ()
+    ) -> Take:
+        """Keep a span of the stream, with its rolls.
+
+        Unless `rejected` it joins the corpus, and the next prompt is due.
+        """
+        first, prompt = max(0.0, start - self.setup.pre_roll), self.prompt
+        names = (f"recording-{datetime.now():%Y-%m-%d-%H%M%S}" + f"-{n}" * (n > 1) for n in count(1))
+        name = prompt.name if prompt else next(name for name in names if name not in self.accepted)
+        take = Take(
+            max(self.takes, default=0) + 1,
+            self.position if prompt else None,
+            name,
+            start - first,
+            min(end, stream.duration) - first,
+            rejected,
+            flags,
+        )
+        while self.own_file(take).exists():  # written just before a crash, and never logged
+            take = replace(take, number=take.number + 1)
+        stream.export(first, end + self.setup.post_roll, self.own_file(take))
+        if rejected:
+            self._log(take=asdict(take))
+            return take
+        with self.lock:
+            if earlier := self.accepted.get(name):
+                self.reject(earlier, "retaken")
+            self._place(take)
+            done = {*self.accepted, name}
+            following = (
+                n for n in range(self.position + 1, len(self.setup.script)) if self.setup.script[n].name not in done
+            )
+            self._log(take=asdict(take), position=next(following, len(self.setup.script)))
+        return take
+
+    def _place(self, take: Take) -> None:
+        """The audio comes last, so the corpus never holds a recording without its text."""
+        target, own = self.corpus_file(take), self.own_file(take)
+        if take.prompt is not None:
+            text, duration = self.setup.script[take.prompt].text, AudioFile(own).duration
+            write_atomically(target.with_suffix(".txt"), text + "\n")
+            speech = Tier.spanning(
+                SPEECH, [Label(take.start, min(take.end, duration), text, Source.MODEL)], 0.0, duration
+            )
+            write_annotation(Annotation.of([speech]), target.with_suffix(".TextGrid"))
+        with blaming(target):
+            target.parent.mkdir(exist_ok=True)
+            shutil.copyfile(own, partial := target.with_name(f".{target.name}.part"))
+            partial.replace(target)
+
+    def reject(self, take: Take, reason: str) -> None:
+        """Take it out of the corpus. Its audio, and any labels, stay in the session's folder."""
+        with self.lock, blaming(target := self.corpus_file(take)):
+            if self.accepted.get(take.name, take).number == take.number and not self.takes[take.number].rejected:
+                for path in (
+                    target,
+                    target.with_suffix(".txt"),
+                    target.with_suffix(".TextGrid"),
+                    provenance.path_for(target),
+                ):
+                    if path.exists():
+                        shutil.move(path, self.own_file(take).with_name(f"{take.number:04}-{path.name}"))
+                self._log(take=asdict(replace(self.takes[take.number], rejected=reason)))
+
+    def amend(self, number: int, **changes: Any) -> None:
+        with self.lock:
+            self._log(take=asdict(replace(self.takes[number], **changes)))
