@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -21,9 +22,14 @@ def environment():
         yield own
 
 
+@contextmanager
 def recording(environment, *arguments):
     command = [sys.executable, "-m", "workbench", "record", *map(str, arguments), "--rate", "48000"]
-    return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def at_48k(words):
@@ -81,8 +87,10 @@ def test_playback_on_a_cold_device_loses_nothing_at_either_end(environment, tmp_
     ]
     with subprocess.Popen(command, env=environment) as listener:
         time.sleep(0.3)
-        subprocess.run([sys.executable, "-c", PLAY, tmp_path / "a.wav"], env=environment, check=True, timeout=60)
-        listener.terminate()
+        try:
+            subprocess.run([sys.executable, "-c", PLAY, tmp_path / "a.wav"], env=environment, check=True, timeout=60)
+        finally:
+            listener.terminate()
     heard = read_audio(tmp_path / "heard.wav").samples
     loud = np.flatnonzero(np.abs(heard) > 0.1)
     assert ((loud[-1] - loud[0]) / 48000, np.sum(heard**2) / 48000 / 0.125) == pytest.approx((0.3, 0.3), abs=0.002)

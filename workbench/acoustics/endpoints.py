@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 import soxr
-from scipy.ndimage import grey_opening
+from scipy.ndimage import grey_closing, grey_opening
 
 from workbench.acoustics.sound import Array
 
@@ -29,14 +29,16 @@ _BAND_EDGES = np.array([5, 10, 16, 24, 32, 42, 54, 66, 80])  # in bins of 100 Hz
 # Each cue: a feature, the frames for which it must last, its threshold over the noise's median in dB and in multiples
 # of the noise's own excursions, and what a frame of it is worth.
 _CUES = (
-    (_TOTAL, 1, 9.0, 0.2, 0.3),
-    (_LOW, 1, 2.5, 1.6, 7.0),
-    (_LOW, 3, 2.5, 1.3, 0.4),
-    (_FLAT, 3, 0.5, 2.4, 9.0),
-    (_FLAT, 7, 2.3, 0.7, 8.0),
+    (_TOTAL, 1, 4.4, 0.0, 0.16),
+    (_LOW, 1, 3.8, 0.0, 0.14),
+    (_FLAT, 1, 10.3, 1.1, 6.3),
+    (_FLAT, 3, 2.3, 1.9, 12.4),
+    (_TOTAL, 7, 16.4, 1.6, 48.0),
+    (_LOW, 7, 2.5, 0.8, 0.16),
+    (_FLAT, 7, 2.9, 0.7, 8.0),
 )
 _RANGE = 55  # dB below a word's peak, under which nothing counts
-_MARGINS = 0.025, 0.032  # seconds allowed for what fades in and out beneath the noise
+_MARGINS = 0.031, 0.035  # seconds allowed for what fades in and out beneath the noise
 
 
 class Word(NamedTuple):
@@ -101,7 +103,7 @@ class Detector:
         floor = np.percentile(
             np.concatenate([self._noise[::4, _LOW], pending[::4, _LOW]]), 30 if len(self._noise) > 40 else 5
         )
-        voiced = (pending[:, _LOW] > max(floor + 13, -80)) & (pending[:, _VOICING] > 0.55)
+        voiced = (pending[:, _LOW] > max(floor + 13, -80)) & (grey_closing(pending[:, _VOICING], 3) > 0.55)
         if not (cores := _runs(voiced, _CORE)):
             return []
         end = next((a[1] for a, b in itertools.pairwise(cores) if b[0] - a[1] > self._pause + _TICK), cores[-1][1])
@@ -120,7 +122,7 @@ class Detector:
         noise = np.vstack([self._noise, pending[: max(0, first - 50)]])
         noise = noise if len(noise) >= 40 else pending[pending[:, _TOTAL] <= np.percentile(pending[:, _TOTAL], 15)]
         evidence = _evidence(pending, noise, pending[first:final, _TOTAL].max())
-        start, end = first - _reach(evidence[:first][::-1], 2.0), final + _reach(evidence[final:], 0.3)
+        start, end = first - _reach(evidence[:first][::-1], 1.14), final + _reach(evidence[final:], 0.29)
         if may_wait and len(pending) - end < max(_GAP + 6, self._pause - 10):
             return []
         level, floor = np.mean([pending[a:b, _LOW].mean() for a, b in cores]), np.median(noise[:, _TOTAL])
@@ -150,5 +152,5 @@ def _evidence(frames: Array, noise: Array, peak: float) -> Array:
 def _reach(evidence: Array, cost: float) -> int:
     """How many frames outwards belong to the word. Silence costs the more, the further it is from the core."""
     evidence = evidence[: next((first for first, _ in _runs(evidence == 0, _GAP)), None)]
-    gains = np.where(evidence > 0, evidence, -cost * np.minimum(1 + np.arange(len(evidence)) / 15, 4))
+    gains = np.where(evidence > 0, evidence, -cost * np.minimum(1 + np.arange(len(evidence)) / 11.4, 6))
     return int(np.append(0, gains.cumsum()).argmax())

@@ -42,7 +42,7 @@ class StudioPage(QWidget):
         self._actions: dict[str, tuple[Callable[[], object], list[Key]]] = {
             ("Pause" if setup.mode == "hands-free" else "Start or stop") + " (Space)": (
                 self.recorder.start_or_stop,
-                Key.Key_Space,
+                [Key.Key_Space],
             ),
             "Replay (R)": (self._replay, [Key.Key_R, Key.Key_Tab]),
             "Reject (X)": (self.recorder.reject, [Key.Key_X, Key.Key_Delete]),
