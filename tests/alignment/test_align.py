@@ -221,8 +221,9 @@ def test_an_aligner_trains_on_text_alone(small, tmp_path):
 
 
 def test_the_shipped_recognisers_work_on_a_first_recording(tmp_path):
+    shutil.copyfile(next(DEMO.glob("*/word-cheese.flac")), tmp_path / "a.flac")
+    assert [row["label"] for row in workbench.classify(tmp_path)] == ["iy"]
     shutil.copyfile(DEMO / "rms/word-coat.flac", tmp_path / "a.flac")
-    assert [row["label"] for row in workbench.classify(tmp_path)] == ["ow"]
     found = workbench.recognise(tmp_path, words=["cat", "coat", "moon", "boat"])["a.flac"]
     assert spoken(found["words"])[0][2] == "coat"
     assert [label.text for label in found["obstruent"].labels][1:4] == ["FX", "VOC", "SIL"]

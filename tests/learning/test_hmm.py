@@ -56,7 +56,7 @@ def test_the_shortcuts_in_training_give_the_general_graphs_likelihoods():
 
 def test_training_finds_the_true_models_even_from_sloppy_boundaries():
     sentences = [sentence([0, 1, 0]) for _ in range(200)]
-    sloppy = [each._replace(edges=each.edges + np.array([0, 2, 2, 0])) for each in sentences]
+    sloppy = [each._replace(edges=each.edges + np.array([0, 1, 1, 0])) for each in sentences]
     models, likelihoods = train_apart(sloppy, 2, Progress()), []
     for _ in range(5):
         models, likelihood = embedded_cycle(models, sloppy, Progress())

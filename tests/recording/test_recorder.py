@@ -93,8 +93,8 @@ def test_noise_dropouts_and_a_wrong_word_are_flagged(booth, device):
     device.overflows = False
     booth.say("fish")
     for _ in range(5):  # the noise floor follows the room
-        booth.say(noise=0.02)
-    booth.say("fan", noise=0.02)
+        booth.say(noise=0.006)
+    booth.say("fan", noise=0.006)
     booth.stop()
     flags = [take.flags for take in booth.session.takes.values()]
     assert (flags[:3], flags[3][0][:5]) == ([("dropout",), ("dropout",), (MISMATCH,)], "noisy")

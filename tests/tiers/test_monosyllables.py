@@ -84,7 +84,7 @@ def test_designed_lists_cover_the_pairs_and_share_no_word(tmp_path, capsys):
     assert lists.covered(lists.train) == lists.covered(lists.words)
     assert len(lists.covered(lists.test)) / len(lists.covered(lists.words)) == pytest.approx(0.5, abs=0.01)
     assert {lists.words[word] for word in lists.train}.isdisjoint(lists.words[word] for word in lists.test)
-    assert len(lists.train) < 0.7 * len(lists.covered(lists.words))
+    assert len(lists.train) < 0.75 * len(lists.covered(lists.words))  # a word can add two pairs at most
     assert "100%" in capsys.readouterr().out
 
 

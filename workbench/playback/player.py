@@ -1,5 +1,6 @@
 """Playing spans of audio through one output stream, which stays open so that no start or end is lost."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -105,11 +106,14 @@ class Player:
 
     def _run_stream(self) -> None:
         sounddevice = portaudio()
+        atexit.register(self.close)  # runs before PortAudio's own shutdown, which a stream in use does not survive
         try:
             with self._device, sounddevice.OutputStream(channels=1, dtype="float32", latency=_LATENCY) as stream:
                 self._feed(stream)
         except sounddevice.PortAudioError as error:
             raise DeviceError(f"No sound output can be used ({error.args[0]}).") from error
+        finally:
+            atexit.unregister(self.close)
 
     def _feed(self, stream: Any) -> None:
         rate = int(stream.samplerate)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from workbench.alignment.recordings import CorpusAligner
 
 MISMATCH = "may not match the prompt"
-_MISFIT = 0.25  # of the aligner's tolerance; a flag costs only a listen, so it is raised sooner
+_MISFIT = 0.7  # of the aligner's tolerance; a flag costs only a listen, so it is raised sooner
 
 
 class Labeller:
