@@ -1,10 +1,12 @@
-"""The editor on an hour at 48 kHz with 50,000 labels (Linux):
+"""The editor on an hour at 48 kHz with 50,000 labels (Linux, with xdotool):
 
 xvfb-run -a -s "-screen 0 1920x1080x24" python -m tests.benchmarks.editor
 """
 
 import os
-import resource
+import re
+import subprocess
+import sys
 import tempfile
 import time
 from itertools import pairwise
@@ -16,9 +18,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.helpers import DEMO
-from workbench import Annotation, Label, Tier, evaluate, read_audio, write_annotation
+import workbench
+from workbench import Annotation, Label, Tier, read_audio, write_annotation
 from workbench.gui.main_window import MainWindow
+from workbench.gui.start import prepare_threads
+from workbench.storage import RESOURCES
+
+DEMO = RESOURCES / "demo"
 
 
 def make(path, seconds, labels):
@@ -30,8 +36,21 @@ def make(path, seconds, labels):
         Tier.spanning(name, [Label(*span, text) for span in pairwise(np.linspace(0, seconds, n).tolist())], 0, seconds)
         for name, text, n in (("words", "word", labels // 5 + 1), ("phones", "aa", labels * 4 // 5 + 1))
     ]
-    write_annotation(Annotation(0, seconds, tuple(tiers)), path.with_suffix(".TextGrid"))
+    write_annotation(Annotation(tiers=tuple(tiers), start=0, end=seconds), path.with_suffix(".TextGrid"))
     return path
+
+
+def launch(path):
+    """Seconds until a new program's window has the recording in its title, and its peak memory once it is drawn."""
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-m", "workbench", path]) as program:
+        while subprocess.run(["xdotool", "search", "--name", path.name], capture_output=True).returncode:
+            time.sleep(0.02)
+        taken = time.perf_counter() - start
+        time.sleep(2)
+        peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{program.pid}/status").read_text())[1]
+        program.kill()
+    return f"{taken:.2f} s and {int(peak) // 1024} MB"
 
 
 def settle(is_done):
@@ -81,15 +100,16 @@ def frame_rates(window):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WORKBENCH_HOME"] = f"{folder}/home"
+        prepare_threads()
         application = QApplication()
         window = MainWindow()
         window.resize(1920, 1080)
         window.show()
         for name, seconds, labels in (("warm-up", 3, 40), ("three seconds", 3, 40), ("one hour", 3600, 50_000)):
-            print(f"opening {name}: {opening(window, make(Path(folder, f'{name}.wav'), seconds, labels)):.3f} s")
+            path = make(Path(folder, f"{name}.wav"), seconds, labels)
+            print(f"{name}: {launch(path)} from launch; {opening(window, path):.3f} s in an open window")
         print("frames a second:", frame_rates(window))
-        print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
-        window.context.tasks.run("Training", lambda progress: evaluate(DEMO, progress=progress), lambda result: None)
+        window.context.tasks.run("Training", lambda progress: workbench.evaluate(DEMO, progress=progress), lambda result: None)
         print("while training:", frame_rates(window), "" if window.context.tasks.running else "(it ended early)")
         window.context.tasks.shut_down()
         window.close()

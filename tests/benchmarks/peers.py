@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -69,7 +70,7 @@ def alignment(data):
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WORKBENCH_HOME"] = folder  # so that the cache is cold
-        for recording in Corpus(data / "librispeech").recordings[::40]:
+        for recording in Corpus(data / "librispeech").recordings[::12]:
             for path in (recording.audio, recording.audio.with_suffix(".txt")):
                 shutil.copy(path, folder)
         recordings = Corpus(Path(folder)).recordings
@@ -85,7 +86,8 @@ def alignment(data):
                         decoder.set_alignment()
                     decoder.start_utt()
                     decoder.process_raw(samples, full_utt=True)
-                    decoder.end_utt()
+                    with suppress(RuntimeError):  # it sometimes finds no path
+                        decoder.end_utt()
 
         length = sum(read_audio(recording.audio).duration for recording in recordings)
         show(f"aligning {length:.0f} s", seconds(lambda: workbench.align(folder)), "PocketSphinx", seconds(theirs))

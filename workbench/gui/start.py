@@ -1,6 +1,7 @@
 """Starting the window, and saying what is missing if it cannot start."""
 
 import ctypes
+import gc
 import os
 import sys
 import threading
@@ -68,3 +69,4 @@ def start(path: Path | None) -> int:
 def prepare_threads() -> None:
     threading.stack_size(8 << 20)  # OpenBLAS overflows the default stack on macOS
     sys.setswitchinterval(0.0005)  # so that the window never waits long for a worker to let go of the interpreter
+    gc.set_threshold(200_000)  # labels come by the ten thousand and hold no cycles; collecting them stalls the window

@@ -46,6 +46,7 @@ class Tasks(QWidget):
         self._bar.setFixedWidth(160)
         self.cancel_button = button("Cancel", lambda: self._shown[-1].progress.cancel() if self._shown else None)
         self._box = boxed(row(self._message, self._bar, self.cancel_button))
+        self.cancel_button.setFixedWidth(self.cancel_button.sizeHint().width() + 24)
         self.setLayout(row(self._box))
         self._box.hide()
         self._timer = QTimer(self, interval=100)

@@ -19,6 +19,8 @@ Align = Qt.AlignmentFlag
 
 def visible_labels(tier: Tier, axis: Axis) -> Iterator[Label]:
     indices, gap = tier.indices_between(axis.start, axis.end), _CLOSEST * axis.seconds_per_pixel
+    if len(indices) * gap > 2 * (axis.end - axis.start):  # too many to tell apart, so a sample shows as much
+        gap *= 2
     index = indices.start
     while index < indices.stop:
         yield (label := tier.labels[index])
@@ -118,9 +120,10 @@ class LanePainter:
                 left, right = left - room, left + room
             elif label.start > lane.tier.start:
                 lines[firm].append(QLineF(left, top, left, bottom))
-            if label.text and right - left > 2 and not lane.inventory.accepts(label.text):
-                self._mark(QRectF(left, top, right - left, box.height()))
-            self._text(lane.shown_as(label.text), left, right, middle)
+            if label.text and right - left > 2:
+                if not lane.inventory.accepts(label.text):
+                    self._mark(QRectF(left, top, right - left, box.height()))
+                self._text(lane.shown_as(label.text), left, right, middle)
         for firm, own in lines.items():
             colour = QColor(self.theme.accent) if is_own else tint(self.theme.muted, 170)
             self.painter.setPen(QPen(colour, 0, Qt.PenStyle.SolidLine if firm else Qt.PenStyle.DashLine))

@@ -46,7 +46,7 @@ def edit_corpus_settings(context: Context) -> Form:
     label_map = QPlainTextEdit(
         _pairs_text(old.label_map, "\n"), placeholderText="One a line: your label → the phone set's"
     )
-    label_map.setFixedHeight(76)
+    label_map.setFixedHeight(52)
     label_map.setTabChangesFocus(True)
     form.fields.addRow("Label map", label_map)
     made_by = form.choice("Labels were made by a", ["person", "model"], old.labelled_by)

@@ -45,7 +45,7 @@ class ReviewPanel(QWidget):
         def cells(doubt: Doubt) -> list[str]:
             return [
                 "✓ " * (id(doubt) in self._accepted) + doubt.label.text,
-                f"{doubt.confidence:.0%}",
+                "" if doubt.reason == "unchecked" else f"{doubt.confidence:.0%}",
                 doubt.reason,
                 doubt.recording.name,
             ]
