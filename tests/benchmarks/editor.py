@@ -109,7 +109,9 @@ if __name__ == "__main__":
             path = make(Path(folder, f"{name}.wav"), seconds, labels)
             print(f"{name}: {launch(path)} from launch; {opening(window, path):.3f} s in an open window")
         print("frames a second:", frame_rates(window))
-        window.context.tasks.run("Training", lambda progress: workbench.evaluate(DEMO, progress=progress), lambda result: None)
+        window.context.tasks.run(
+            "Training", lambda progress: workbench.evaluate(DEMO, progress=progress), lambda result: None
+        )
         print("while training:", frame_rates(window), "" if window.context.tasks.running else "(it ended early)")
         window.context.tasks.shut_down()
         window.close()
