@@ -21,6 +21,8 @@ from workbench.progress import Progress
 
 _WINDOW, _LAST_WINDOW, _UNSETTLED = 3000, 4000, 400  # frames; the end of a window is decided with the next
 _WINDOW_PHONES = 900
+_UNWRITTEN = "speech that is not in the transcript"
+_SHORTEST_WORD = 0.05  # seconds; less than this is a scrap left where two windows meet
 _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it is reported
 
 
@@ -91,6 +93,7 @@ class Aligner:
             evidence = Evidence.joined(list(held.values())).between(at - offset, stop - offset)
             used, count = self._window(alignment, evidence, at, done, is_last)
             at, done = at + used, done + count
+        alignment.mismatches = [m for m in alignment.mismatches if m.text != _UNWRITTEN or m.duration >= _SHORTEST_WORD]
         if done < len(words):
             alignment.mismatches.append(Label(end, end, _not_heard(words[done:])))
         for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
@@ -163,7 +166,7 @@ class Aligner:
             if unit == SKIP:
                 cause = _not_heard([words[built.skips[run.node]] for run in own])
             elif unit == EXTRA:
-                cause = "speech that is not in the transcript"
+                cause = _UNWRITTEN
             elif unit == "word" and np.sum(np.concatenate(fits) + self.tolerance) < -_DOUBT:
                 cause = f"“{words[word].text}” does not sound like what is said"
             else:
