@@ -45,7 +45,10 @@ if __name__ == "__main__":
         progress.cancelled.set()
         limit.cancel()
         heard = soundfile.read(session.folder / "stream-1.wav", dtype="int16")[0].tobytes()
-        place = heard.find(played[48000 : round(48000 * spans[-1][1])].tobytes())
-        start, takes = place / 96000 - 1, session.accepted.values()
-        right = sum(take.start < start + np.mean(spans[take.prompt]) < take.end for take in takes)
-        print(f"{right} of {len(spans)} takes rightly named; {'no' if place >= 0 else 'some'} samples lost")
+        is_whole = played[48000 : round(48000 * spans[-1][1])].tobytes() in heard
+        right = sum(
+            played[slice(*(round(48000 * time) for time in spans[take.prompt]))].tobytes()
+            in soundfile.read(session.corpus_file(take), dtype="int16")[0].tobytes()
+            for take in session.accepted.values()
+        )
+        print(f"{right} of {len(spans)} takes hold their whole word; {'no' if is_whole else 'some'} samples lost")
