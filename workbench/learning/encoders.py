@@ -98,16 +98,15 @@ def _compact() -> Callable[[Sound], Array]:
 def _large() -> Callable[[Sound], Array]:
     from workbench.learning.large_encoder import FRAME_CENTRE, FRAME_STEP, Wav2Vec2
 
-    encoder = Wav2Vec2(download_large(Progress()), LARGE_LAYERS)
+    encoder, compact = Wav2Vec2(download_large(Progress()), LARGE_LAYERS), _compact()
 
     def encode(sound: Sound) -> Array:
-        bands, states = filterbanks(sound), np.hstack(encoder(sound))
-        places = (((np.arange(len(bands)) + 0.5) * front_ends.STEP - FRAME_CENTRE) / FRAME_STEP).clip(
-            0, len(states) - 1
-        )
+        """The compact encoder's frames come too, since they are sharper in time."""
+        fine, states = compact(sound), np.hstack(encoder(sound))
+        places = (((np.arange(len(fine)) + 0.5) * front_ends.STEP - FRAME_CENTRE) / FRAME_STEP).clip(0, len(states) - 1)
         before, share = states[places.astype(int)], (places % 1).astype(np.float32)[:, None]
         between = before + share * (states[np.ceil(places).astype(int)] - before)
-        return _with_detail(np.hstack([between, bands[:, :-FINE_BANDS]]), bands)
+        return np.hstack([between, fine])
 
     return encode
 
