@@ -11,6 +11,7 @@ from workbench.annotation.model import Annotation
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.commands.outputs import write_result
+from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
@@ -34,7 +35,7 @@ def align(
     With `retime`, the existing phone labels are kept and given new times.
     """
     corpus = as_corpus(path, dictionary, language)
-    aligner = CorpusAligner(corpus, as_model(model or corpus_model(corpus), PhoneModel), corpus.lexicon)
+    aligner = corpus_aligner(corpus, model)
     with reporting(progress) as progress:
         each = progress.silent() if len(corpus.recordings) > 1 else progress
 
@@ -49,6 +50,11 @@ def align(
         aligned = dict(corpus.map(one, progress, "Aligning", labels=retime))
         note_unknown_words(aligner.lexicon, progress, Path(out) if out else None)
     return aligned
+
+
+def corpus_aligner(corpus: Corpus, model: PathLike | PhoneModel | None) -> CorpusAligner:
+    """With `model`, or else the one that the corpus uses."""
+    return CorpusAligner(corpus, as_model(model or corpus_model(corpus), PhoneModel), corpus.lexicon)
 
 
 def _making_room(result: Aligned) -> Annotation:

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from workbench.alignment.phone_model import PhoneModel
-from workbench.alignment.recordings import CorpusAligner
-from workbench.alignment.shipped import corpus_model
 from workbench.annotation.edits import is_personal, with_results
 from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import fitted
+from workbench.commands.align import corpus_aligner
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
-from workbench.commands.models import as_model, save_model, train_aligner
+from workbench.commands.models import save_model, train_aligner
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import Document
 from workbench.corpus.recordings import Recording
@@ -68,7 +67,7 @@ def learn(
     With `out`, write the better one; with `redo`, realign unchecked labels in place.
     """
     corpus = as_corpus(path, dictionary)
-    old = as_model(model or corpus_model(corpus), PhoneModel)
+    old = corpus_aligner(corpus, model).model
     with reporting(progress) as progress:
         checked = [u for u in corpus.utterances(progress.part(0, 0.05)) if u.annotation.checked and u.segments]
         if len({utterance.recording for utterance in checked}) < 2:
@@ -89,7 +88,7 @@ def learn(
 def _boundary_scores(
     corpus: Corpus, model: PhoneModel, utterances: Sequence[Utterance], progress: Progress
 ) -> tuple[float, float]:
-    aligner = CorpusAligner(corpus, model, corpus.lexicon)
+    aligner = corpus_aligner(corpus, model)
 
     def errors(utterance: Utterance) -> list[float]:
         assert utterance.phones
@@ -118,12 +117,10 @@ def _update(corpus: Corpus, change: Callable[[Document], Annotation], progress: 
     return sum(corpus.map(one, progress, "Aligning", labels=True))
 
 
-def align_in_place(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:
+def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress: Progress) -> int:
     """Give words and phones to each recording in which no person has made or checked any phone."""
-    aligner, each = (
-        CorpusAligner(corpus, model, corpus.lexicon),
-        progress.silent() if len(corpus.recordings) > 1 else progress,
-    )
+    aligner = corpus_aligner(corpus, model)
+    each = progress.silent() if len(corpus.recordings) > 1 else progress
 
     def change(document: Document) -> Annotation:
         if any(map(is_personal, corpus.phone_tiers(document.annotation).values())):
@@ -137,7 +134,7 @@ def align_in_place(corpus: Corpus, model: PhoneModel, progress: Progress) -> int
 
 def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:
     """Realign each run of words in which no person has made or checked a word or a phone."""
-    aligner, quiet = CorpusAligner(corpus, model, corpus.lexicon), progress.silent()
+    aligner, quiet = corpus_aligner(corpus, model), progress.silent()
 
     def change(document: Document) -> Annotation:
         annotation = document.annotation

@@ -11,7 +11,6 @@ import workbench
 from workbench.annotation.edits import EditError, with_results
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.tiling import fitted
-from workbench.corpus.corpus import Corpus
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
@@ -20,17 +19,7 @@ from workbench.progress import Progress
 from workbench.storage import place_to_write
 
 if TYPE_CHECKING:
-    from workbench.alignment.recordings import CorpusAligner
     from workbench.commands.learn import Learnt
-
-
-def corpus_aligner(corpus: Corpus, model: Path | None) -> "CorpusAligner":
-    from workbench.alignment.phone_model import PhoneModel
-    from workbench.alignment.recordings import CorpusAligner
-    from workbench.alignment.shipped import corpus_model
-    from workbench.commands.models import as_model
-
-    return CorpusAligner(corpus, as_model(model or corpus_model(corpus), PhoneModel), corpus.lexicon)
 
 
 class Aligning(QObject):
@@ -44,7 +33,7 @@ class Aligning(QObject):
         corpus, recording, model = self._context.snapshot(), self._state.document.recording, self._model()
 
         def work(progress: Progress) -> list[Tier]:
-            from workbench.commands.align import note_unknown_words
+            from workbench.commands.align import corpus_aligner, note_unknown_words
 
             result = corpus_aligner(corpus, model).align(recording, progress)
             progress.complain(result.complaint(recording))
@@ -93,9 +82,12 @@ class Aligning(QObject):
             else:
                 self._context.say("The labels changed meanwhile, so the alignment was not used.")
 
-        self._context.tasks.run(
-            "Aligning", lambda p: corpus_aligner(corpus, model).realign(audio, before, index, start, end, p), apply
-        )
+        def work(progress: Progress) -> Annotation:
+            from workbench.commands.align import corpus_aligner
+
+            return corpus_aligner(corpus, model).realign(audio, before, index, start, end, progress)
+
+        self._context.tasks.run("Aligning", work, apply)
 
     def _align_all(self) -> None:
         text = "Add words and phones to every recording's TextGrid, from its transcript?\n\n"
@@ -108,7 +100,7 @@ class Aligning(QObject):
             from workbench.commands.align import note_unknown_words
             from workbench.commands.learn import align_in_place
 
-            count = align_in_place(corpus, corpus_aligner(corpus, model).model, progress)
+            count = align_in_place(corpus, model, progress)
             note_unknown_words(corpus.lexicon, progress, place_to_write(corpus.home / "-").parent)
             return count
 
