@@ -5,9 +5,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import soundfile
+
 from workbench.annotation.model import Annotation, Label, Tier
 from workbench.corpus.settings import FILE_NAME, Settings
-from workbench.formats.audio import read_audio, write_audio
+from workbench.formats.audio import read_audio
 from workbench.formats.labels import write_annotation
 from workbench.storage import RESOURCES
 
@@ -81,7 +84,7 @@ def synthesise(voice: str, text: str, stem: Path) -> None:
         words.append(Label(phones[used].start, phones[used + count - 1].end, word))
         used += count
     assert used == len(phones), text
-    write_audio(stem.with_suffix(".flac"), sound.samples, int(sound.rate), "PCM_16")
+    soundfile.write(stem.with_suffix(".flac"), np.rint(sound.samples * 32767).astype(np.int16), int(sound.rate))
     tiers = [Tier.spanning(name, labels, 0, sound.duration) for name, labels in (("words", words), ("phones", phones))]
     write_annotation(Annotation.of(tiers), stem.with_suffix(".TextGrid"))
 

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.2.0"
+
 _NAMES = {
     "acoustics.formants": "formants",
     "acoustics.intensity": "intensity",
@@ -21,7 +23,9 @@ _NAMES = {
     "commands.evaluate": "evaluate",
     "commands.learn": "learn",
     "commands.measure": "measure",
-    "commands.models": "load_model train",
+    "commands.demo": "demo",
+    "commands.models": "load_model",
+    "commands.train": "train",
     "commands.recognise": "recognise",
     "commands.record": "new_session record",
     "commands.search": "search",

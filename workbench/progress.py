@@ -1,35 +1,19 @@
-"""Progress reports, cancellation and the spreading of long work over the cores."""
+"""Progress reports and cancellation."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from workbench.cores import parallel
 from workbench.errors import FileError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_thread = threading.local()
-
 
 class Cancelled(Exception):
     """Raised inside long work once its `Progress` has been cancelled."""
-
-
-def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Map over threads, in order. Nested calls run serially, since the cores are already busy."""
-    items = list(items)
-    if len(items) < 2 or getattr(_thread, "pooled", False):
-        return [function(item) for item in items]
-    pool = ThreadPoolExecutor(CORES, initializer=setattr, initargs=(_thread, "pooled", True))
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @dataclass(frozen=True)
@@ -42,6 +26,7 @@ class Progress:
     notes: list[str] = field(default_factory=list)  # what the user should know, though nothing failed
     start: float = 0.0
     end: float = 1.0
+    _said: set[str] = field(default_factory=set)
 
     def cancel(self) -> None:
         self.cancelled.set()
@@ -96,11 +81,19 @@ class Progress:
 
     def complain(self, problems: Iterable[FileError]) -> None:
         """Record problems, each once."""
-        known = set(map(str, self.problems))
-        self.problems.extend({str(problem): problem for problem in problems if str(problem) not in known}.values())
+        self.problems.extend(problem for problem in problems if self._is_new(str(problem)))
 
     def note(self, *notes: str) -> None:
-        self.notes.extend(note for note in dict.fromkeys(notes) if note not in self.notes)
+        self.notes.extend(filter(self._is_new, notes))
+
+    def apart(self, listener: Callable[[float, str], None]) -> "Progress":
+        """For one file's work: it is cancelled with the whole, but keeps its own problems and notes."""
+        return Progress(listener, self.cancelled)
+
+    def _is_new(self, text: str) -> bool:
+        is_new = text not in self._said
+        self._said.add(text)
+        return is_new
 
     def _overall(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

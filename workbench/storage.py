@@ -5,6 +5,8 @@ import re
 import shutil
 import unicodedata
 import uuid
+from collections.abc import Iterator
+from itertools import chain, count
 from pathlib import Path
 
 import platformdirs
@@ -17,6 +19,7 @@ _PACKAGE = Path(__file__).parent
 _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
 RESOURCES = _SHIPPED / "resources"
 MODELS = _SHIPPED / "models"
+DOCS = _SHIPPED / "docs"
 
 
 def user_folder() -> Path:
@@ -49,6 +52,11 @@ def place_to_read(path: Path) -> Path:
     """The newer of `path` and its stand-in."""
     copies = [copy for copy in (stand_in(path), path) if copy.is_file()]
     return max(copies, key=lambda copy: copy.stat().st_mtime_ns, default=path)
+
+
+def numbered(name: str, between: str) -> Iterator[str]:
+    """`name`, and then with 2, 3 and so on after it, for finding one that is free."""
+    return chain([name], (f"{name}{between}{number}" for number in count(2)))
 
 
 def safe_name(text: str) -> str:

@@ -173,7 +173,7 @@ def test_realigning_a_selection_leaves_fixed_boundaries_and_everything_outside(t
     aligned = workbench.align(corpus)["a.flac"]
     words = aligned["words"].labels
     before = edits.move_boundaries(aligned, [(0, 3)], fixed := words[3].start + 0.03)
-    aligner = CorpusAligner(corpus, shipped_phone_model(), corpus.lexicon)
+    aligner = CorpusAligner(corpus, shipped_phone_model())
     after = aligner.realign(corpus.audio(corpus.recordings[0]), before, 0, words[2].start, words[5].end, Progress())
     assert [label.text for label in after["words"].labelled] == [label.text for label in aligned["words"].labelled]
     assert after["words"].boundary_at(fixed)

@@ -5,6 +5,7 @@ import soundfile
 
 from tests.helpers import run, tier, vowel
 from workbench import Annotation, Corpus, Progress, measure, write_annotation
+from workbench.corpus.batch import Batch
 from workbench.vowels.corrections import Correction
 from workbench.vowels.survey import Survey
 from workbench.vowels.tracker import candidates
@@ -72,7 +73,7 @@ def test_whole_tracks_have_a_row_for_every_five_per_cent(interview):
 
 
 def test_corrections_and_exclusions_are_kept_and_normalising_follows_them(interview):
-    survey = Survey.of(Corpus(interview), Progress())
+    survey = Survey.of(Batch(Corpus(interview)), Progress())
     first, _, third = (each.token for each in survey.vowels[:3])
     survey.corrections.set(first, Correction(*first.span, track=[[300, 2000, 2600, 3500], [400, 2000, 2600, 3500]]))
     survey.corrections.set(third, Correction(*third.span, excluded=True))

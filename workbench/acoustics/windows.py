@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from workbench.acoustics.sound import Array
-from workbench.progress import CORES, parallel
+from workbench.cores import parallel
 
 Result = TypeVar("Result")
 
@@ -25,7 +25,7 @@ def even_size(seconds: float, rate: float) -> int:
 def in_blocks(function: Callable[[slice], Result], count: int, block: int) -> list[Result]:
     """Call `function` for successive slices of `count` frames, on every core. Blocks bound the working memory."""
     blocks = [slice(first, min(first + block, count)) for first in range(0, count, block)]
-    return parallel(function, blocks) if len(blocks) > 2 * CORES else list(map(function, blocks))
+    return parallel(function, blocks) if len(blocks) > 4 else list(map(function, blocks))
 
 
 def decibels(power: Array) -> Array:

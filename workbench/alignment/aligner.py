@@ -9,11 +9,10 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.alignment.boundaries import refine
-from workbench.alignment.phone_model import Evidence, PhoneModel, unit_chain, with_onsets
+from workbench.alignment.phone_model import Evidence, Hearing, unit_chain, with_onsets
 from workbench.alignment.transcript_network import EXTRA, SKIP, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
-from workbench.annotation.model import Label, Source
-from workbench.formats.audio import AudioFile
+from workbench.annotation.model import Label, Source, Tier
 from workbench.learning import frames
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Chain, Run
@@ -58,7 +57,8 @@ class Alignment:
 
     def units(self) -> list[Label]:
         """What a phone model can learn from: no noises, and nothing that did not match."""
-        clean = (p for p in self.pieces if not any(m.start < p.end and p.start < m.end for m in self.mismatches))
+        faults = Tier("", tuple(self.mismatches), 0, 0)
+        clean = (piece for piece in self.pieces if not faults.indices_between(piece.start, piece.end))
         return [
             Label(p.start, p.end, p.node.unit, Source.MODEL) for p in clean if p.node.unit not in (EXTRA, SKIP, "*")
         ]
@@ -71,26 +71,23 @@ def _label(run: Sequence[Piece]) -> Label:
 
 @dataclass(frozen=True)
 class Aligner:
-    model: PhoneModel
+    hearing: Hearing
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
 
     def align(
-        self, audio: AudioFile, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
+        self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
     ) -> Alignment:
         """Within a span of the recording, by default the whole."""
+        audio = self.hearing.audio
         end = audio.duration if end is None else min(end, audio.duration)
         at, last = max(0, round(start / STEP)), min(max(1, round(end / STEP)), frames.frame_count(audio))
         alignment, done, first = Alignment(words), 0, at
-        held: dict[int, Evidence] = {}
         while at < last:
             progress.report((at - first) / (last - first), "Aligning")
             is_last = last - at <= _LAST_WINDOW
             stop = last if is_last else at + _WINDOW
-            numbers = range(at // frames.PIECE, (stop - 1) // frames.PIECE + 1)
-            held = {n: held.get(n) or self.model.evidence(audio, n) for n in numbers}
-            offset = numbers[0] * frames.PIECE
-            evidence = Evidence.joined(list(held.values())).between(at - offset, stop - offset)
+            evidence = self.hearing.between(at, stop, is_long=last - at > frames.PIECE)
             used, count = self._window(alignment, evidence, at, done, is_last)
             at, done = at + used, done + count
         alignment.mismatches = [m for m in alignment.mismatches if m.text != _UNWRITTEN or m.duration >= _SHORTEST_WORD]
@@ -104,10 +101,12 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        built = TranscriptNetwork.of(words, self.model.phones, self.is_broad, may_mismatch=self.tolerance is not None)
+        built = TranscriptNetwork.of(
+            words, self.hearing.model.phones, self.is_broad, may_mismatch=self.tolerance is not None
+        )
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
-        scores, units = UnitScores(self.model, evidence, list(built.units), self.is_broad), built.units
+        scores, units = UnitScores(self.hearing.model, evidence, list(built.units), self.is_broad), built.units
         for name, column in units.items():
             if name in (EXTRA, SKIP, "*"):  # a noise that the transcript mentions is cheaper than one that it does not
                 scores.likelihoods[:, column] = scores.best - (1.5 if name == "*" else self.tolerance or 0.0)
@@ -195,13 +194,8 @@ def _settled(built: TranscriptNetwork, runs: list[Run]) -> tuple[int, int]:
     for n, run in enumerate(runs):
         node = built.nodes[run.node]
         if run.first < limit and node.word < 0 and node.unit != SKIP:
-            choices.append(
-                (
-                    min(limit, max(run.first + 1, run.last - 5)) + _UNSETTLED * 2,
-                    min(limit, max(run.first + 1, run.last - 5)),
-                    n,
-                )
-            )
+            cut = min(limit, max(run.first + 1, run.last - 5))
+            choices.append((cut + 2 * _UNSETTLED, cut, n))
         elif 0 < run.first <= limit and node.word != built.nodes[runs[n - 1].node].word:
             choices.append((run.first, run.first, n))
     _, cut, count = max(choices, default=(0, runs[-1].last, len(runs)))

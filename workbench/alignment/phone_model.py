@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label
 from workbench.annotation.overlaps import merged
+from workbench.cores import own_cores, parallel
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
 from workbench.learning import frames
@@ -128,6 +129,26 @@ class PhoneModel:
     @classmethod
     def from_state(cls, state: State) -> "PhoneModel":
         return replace(cls(**state), network=Perceptron(**state["network"]))
+
+
+@dataclass
+class Hearing:
+    """A model's evidence about one recording, of which only the pieces around the last request are held."""
+
+    model: PhoneModel
+    audio: AudioFile
+    _held: dict[int, Evidence] = field(default_factory=dict)
+
+    def between(self, first: int, last: int, is_long: bool = False) -> Evidence:
+        """Of these frames. For a request that `is_long`, or follows others, spare cores work on what comes next."""
+        numbers = range(first // frames.PIECE, (last - 1) // frames.PIECE + 1)
+        if missing := [number for number in numbers if number not in self._held]:
+            count = own_cores() * -(-len(missing) // own_cores()) if is_long or self._held else len(missing)
+            wanted = [n for n in frames.piece_numbers(self.audio)[missing[0] :][:count] if n not in self._held]
+            self._held = {number: own for number, own in self._held.items() if number >= numbers[0] - 1}
+            self._held.update(zip(wanted, parallel(partial(self.model.evidence, self.audio), wanted), strict=True))
+        offset = numbers[0] * frames.PIECE
+        return Evidence.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
 
 
 def _durations(examples: Sequence[Labelled], numbers: dict[str, int]) -> Array:

@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from workbench.alignment.aligner import Aligner, Alignment
-from workbench.alignment.phone_model import Labelled, PhoneModel
+from workbench.alignment.phone_model import Hearing, Labelled, PhoneModel
 from workbench.alignment.stops import labelled_part
 from workbench.alignment.transcript_network import Word
 from workbench.annotation.edits import MISMATCHES, model_tier, overlaid
-from workbench.annotation.model import Annotation, Label, Source, Tier
+from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.formats.audio import AudioFile
-from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import NOISE
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
@@ -48,20 +47,15 @@ class Aligned:
 class CorpusAligner:
     corpus: Corpus
     model: PhoneModel
-    lexicon: Lexicon
 
     @property
     def tolerance(self) -> float:
         """A model that has not heard the language fits less well everywhere, which is no sign of a wrong transcript."""
-        is_foreign = self.model.language.partition("-")[0] != self.lexicon.language.partition("-")[0]
+        is_foreign = self.model.language.partition("-")[0] != self.corpus.lexicon.language.partition("-")[0]
         return _FOREIGN_TOLERANCE if is_foreign else _TOLERANCE
 
     def _words(self, texts: Sequence[str]) -> list[Word]:
-        return [Word(text, self.lexicon.pronunciations(text)) for text in texts]
-
-    def audio(self, recording: Recording, speaker: str) -> AudioFile:
-        channel = self.corpus.settings.speaker_channels.get(speaker)
-        return AudioFile(recording.audio, channel) if channel else self.corpus.audio(recording)
+        return [Word(text, self.corpus.lexicon.pronunciations(text)) for text in texts]
 
     def align(self, recording: Recording, progress: Progress) -> Aligned:
         """Tiers `words` and `phones`, a pair for each speaker."""
@@ -69,12 +63,15 @@ class CorpusAligner:
         result = Aligned(fitted(self.corpus.annotation(recording), audio.duration)[0])
         if not (said := turns(self.corpus, recording, result.original)):
             raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
-        by_speaker: dict[str, list[Alignment]] = defaultdict(list)
-        for number, turn in enumerate(said):
-            own, part = self.audio(recording, turn.speaker), progress.share(number, len(said))
-            alignment = Aligner(self.model, self.tolerance).align(
-                own, self._words(turn.words), part, turn.start, turn.end
+        by_speaker: dict[str, list[Alignment]] = {turn.speaker: [] for turn in said}
+        voices = {speaker: self.corpus.audio(recording, speaker) for speaker in {turn.speaker for turn in said}}
+        hearings = {voice.channel: Hearing(self.model, voice) for voice in voices.values()}
+        for number, turn in enumerate(sorted(said, key=start_of)):  # in order, so that nothing is heard twice
+            aligner, part = (
+                Aligner(hearings[voices[turn.speaker].channel], self.tolerance),
+                progress.share(number, len(said)),
             )
+            alignment = aligner.align(self._words(turn.words), part, turn.start, turn.end)
             by_speaker[turn.speaker].append(alignment)
             result.mismatches += alignment.mismatches
             result.misfit = max(result.misfit, alignment.misfit)
@@ -84,9 +81,7 @@ class CorpusAligner:
                 result.tiers.append(
                     model_tier(prefix + name, [a for each in alignments for a in labels_of(each)], audio.duration)
                 )
-            result.examples.append(
-                Labelled(self.audio(recording, speaker), [u for each in alignments for u in each.units()])
-            )
+            result.examples.append(Labelled(voices[speaker], [u for each in alignments for u in each.units()]))
         if result.mismatches:
             marks = sorted(Label(label.start, label.start, label.text, Source.MODEL) for label in result.mismatches)
             marks = [
@@ -105,7 +100,7 @@ class CorpusAligner:
         for speaker, tier in tiers.items():
             prefix = f"{speaker} - " if len(tiers) > 1 else ""
             with blaming(recording.audio):
-                labels = self._retimed(self.audio(recording, speaker), tier.labels, progress, 0.0, None)
+                labels = self._retimed(self.corpus.audio(recording, speaker), tier.labels, progress, 0.0, None)
             if words := self.corpus.word_tiers(result.original).get(speaker):
                 result.tiers.append(
                     model_tier(f"{prefix}words", _carried(words.labelled, tier.labelled, labels), audio.duration)
@@ -135,7 +130,9 @@ class CorpusAligner:
             words.append(
                 Word(unit.symbol, [(unit,)], may_pause(before, n), may_pause(n, after), phone_set.stops == "whole")
             )
-        found = Aligner(self.model, None, is_broad=False).align(audio, words, progress, start, end).phone_labels()
+        found = (
+            Aligner(Hearing(self.model, audio), None, is_broad=False).align(words, progress, start, end).phone_labels()
+        )
         if len(found) < len(words):
             raise ContentError("too short for its phones")
         return found
@@ -164,7 +161,7 @@ class CorpusAligner:
             if words and tier is word_tiers.get(speaker):  # a single word's edges are the user's
                 words[0] = words[0]._replace(may_follow_pause=len(words_in(run[0].text)) != 1)
                 words[-1] = words[-1]._replace(may_precede_pause=len(words_in(run[-1].text)) != 1)
-            alignment = Aligner(self.model, None).align(audio, words, progress, *span)
+            alignment = Aligner(Hearing(self.model, audio), None).align(words, progress, *span)
             found["words"] += _covering(alignment.word_labels(), *span)
             found["phones"] += _covering(alignment.phone_labels(), *span)
         if not any(label.text for label in found["phones"]):

@@ -89,12 +89,18 @@ def _room(tier: Tier, index: int) -> tuple[float, float]:
 
 def overlaid(tier: Tier, labels: Sequence[Label]) -> Tier:
     """An interval tier with ordered, disjoint `labels` laid over it; what they cover is cut away."""
+    if not labels:
+        return tier
+    first, last = tier.index_at(labels[0].start), tier.index_at(labels[-1].end)
+    start, end = tier.labels[first].start, tier.labels[last].end
     result: list[Label] = []
-    reached = tier.start
+    reached = start
     for label in labels:
         result += [*clipped(tier, reached, label.start), label]
         reached = label.end
-    return Tier.spanning(tier.name, [*result, *clipped(tier, reached, tier.end)], tier.start, tier.end)
+    part = Tier.spanning(tier.name, [*result, *clipped(tier, reached, end)], start, end)
+    spliced = tier.spliced(first, last + 1 - first, part.labels)
+    return replace(spliced, start=spliced.labels[0].start, end=spliced.labels[-1].end)
 
 
 def clipped(tier: Tier, start: float, end: float) -> list[Label]:

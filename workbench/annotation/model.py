@@ -66,6 +66,16 @@ class Tier:
         return cls(name, tuple(tiled), tiled[0].start, tiled[-1].end)
 
     @property
+    def speaker(self) -> str:
+        """In an interview, tiers are named as "Mary - phones"."""
+        return self.name.rpartition(" - ")[0]
+
+    @property
+    def role(self) -> str:
+        """Its name without any speaker's."""
+        return self.name.rpartition(" - ")[2]
+
+    @property
     def labelled(self) -> list[Label]:
         return [label for label in self.labels if label.text.strip()]
 

@@ -9,13 +9,13 @@ from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import find_labellings
 from workbench.errors import FileError, UsageError, WorkbenchError
-from workbench.evaluation import summary
 from workbench.evaluation.agreement import ListenerAgreement, SegmentAgreement, listener_agreement, segment_agreement
-from workbench.evaluation.report import write_page
+from workbench.evaluation.agreement_tables import listener_confusions, listener_table, segment_table
+from workbench.evaluation.pages import write_json, write_page
 from workbench.evaluation.scores import Confusion
+from workbench.evaluation.table import Table
 from workbench.formats.labels import FORMATS, read_annotation
 from workbench.progress import Progress
-from workbench.storage import write_atomically
 from workbench.vowels.listeners import judgements
 from workbench.vowels.tokens import vowel_tokens
 
@@ -26,18 +26,18 @@ class Agreement:
     segments: list[SegmentAgreement]
 
     @property
-    def tables(self) -> list[summary.Table]:
-        return [summary.listener_table(self.listeners) if self.listeners else summary.segment_table(self.segments)]
+    def tables(self) -> list[Table]:
+        return [listener_table(self.listeners) if self.listeners else segment_table(self.segments)]
 
     @property
     def confusions(self) -> dict[str, Confusion]:
         if self.listeners:
-            return summary.listener_confusions(self.listeners)
+            return listener_confusions(self.listeners)
         small = [each for each in self.segments if len(each.labels.labels) <= 100]
         return {f"{each.tier}: {each.first} against {each.second}": each.labels for each in small}
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / "agreement.json", summary.to_json(asdict(self)))
+        write_json(folder / "agreement.json", asdict(self))
         write_page(folder / "agreement.html", "Agreement", self.tables, self.confusions)
 
 

@@ -1,5 +1,6 @@
 """Align recordings with their transcripts."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,17 +8,15 @@ from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.recordings import Aligned, CorpusAligner
 from workbench.alignment.shipped import corpus_model
 from workbench.annotation.edits import is_personal, with_results
-from workbench.annotation.model import Annotation
+from workbench.annotation.model import Annotation, Tier
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
-from workbench.commands.models import as_model
 from workbench.commands.outputs import write_result
+from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
-from workbench.storage import write_atomically
-
-UNKNOWN_WORDS = "unknown-words.dict"
+from workbench.storage import numbered, write_atomically
 
 
 def align(
@@ -28,33 +27,41 @@ def align(
     dictionary: PathLike | None = None,
     language: str | None = None,
     out: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Annotation]:
     """Each recording's tiers with `words` and `phones` added, by its relative path. With `out`, write them there.
 
     With `retime`, the existing phone labels are kept and given new times.
     """
-    corpus = as_corpus(path, dictionary, language)
-    aligner = corpus_aligner(corpus, model)
-    with reporting(progress) as progress:
-        each = progress.silent() if len(corpus.recordings) > 1 else progress
+    corpus, folder = as_corpus(path, dictionary, language), Path(out) if out else None
+    aligner, lexicon = corpus_aligner(corpus, model), corpus.lexicon
+    if retime:
+        corpus.understand_labels()
 
-        def one(recording: Recording) -> tuple[str, Annotation]:
-            result = aligner.retime(recording, each) if retime else aligner.align(recording, each)
-            progress.complain(result.complaint(recording))
-            kept = _making_room(result)
-            if out:
-                write_result(corpus, recording, result.tiers, Path(out), kept)
-            return recording.name, with_results(kept, result.tiers)
+    def one(recording: Recording, progress: Progress) -> tuple[list[Tier], Annotation]:
+        result = aligner.retime(recording, progress) if retime else aligner.align(recording, progress)
+        progress.complain(result.complaint(recording))
+        return result.tiers, _making_room(result)
 
-        aligned = dict(corpus.map(one, progress, "Aligning", labels=retime))
-        note_unknown_words(aligner.lexicon, progress, Path(out) if out else None)
-    return aligned
+    def write(recording: Recording, result: tuple[list[Tier], Annotation]) -> None:
+        if folder:
+            write_result(corpus, recording, result[0], folder, result[1])
+
+    with reporting(progress) as progress, Batch(corpus, (aligner.model, retime), scheduler) as batch:
+        found = batch.each_recording(one, progress, "Aligning", write, folder)
+        if not retime:
+            note_unknown_words(lexicon, (tier for tiers, _ in found.values() for tier in tiers), progress, folder)
+    return {recording.name: with_results(kept, tiers) for recording, (tiers, kept) in found.items()}
 
 
 def corpus_aligner(corpus: Corpus, model: PathLike | PhoneModel | None) -> CorpusAligner:
     """With `model`, or else the one that the corpus uses."""
-    return CorpusAligner(corpus, as_model(model or corpus_model(corpus), PhoneModel), corpus.lexicon)
+    if model is None:
+        return CorpusAligner(corpus, corpus_model(corpus))
+    from workbench.commands.models import as_model  # which loads every kind of recogniser
+
+    return CorpusAligner(corpus, as_model(model, PhoneModel))
 
 
 def _making_room(result: Aligned) -> Annotation:
@@ -67,15 +74,19 @@ def _making_room(result: Aligned) -> Annotation:
     return replace(result.original, tiers=tuple(renamed))
 
 
-def note_unknown_words(lexicon: Lexicon, progress: Progress, folder: Path | None = None) -> None:
-    """In `folder`, they are listed as a dictionary, ready to be corrected and used."""
+def note_unknown_words(lexicon: Lexicon, tiers: Iterable[Tier], progress: Progress, folder: Path | None = None) -> None:
+    """Of those on the aligner's `tiers`.
+
+    In `folder`, they are listed as a dictionary, ready to be corrected and used.
+    """
+    for word in {label.text for tier in tiers if tier.name.endswith("words") for label in tier.labelled}:
+        lexicon.pronunciations(word)
     if not (words := sorted(lexicon.generated)):
         return
     listed = ", ".join(words[:20]) + " …" * (len(words) > 20)
     progress.note(f"Not in the dictionary, so given a generated pronunciation ({len(words)}): {listed}")
     if folder:
-        lines = (f"{word}\t{' '.join(phone.symbol for phone in lexicon.generated[word])}\n" for word in words)
-        names = (folder / UNKNOWN_WORDS.replace(".", f"-{n}." if n > 1 else ".") for n in range(1, 10_000))
-        text = "".join(lines)
+        text = "".join(f"{word}\t{' '.join(phone.symbol for phone in lexicon.generated[word])}\n" for word in words)
+        paths = (folder / f"{name}.dict" for name in numbered("unknown-words", "-"))
         # An earlier list may have been corrected by hand, so it is never replaced.
-        write_atomically(next(path for path in names if not path.exists() or path.read_bytes() == text.encode()), text)
+        write_atomically(next(path for path in paths if not path.exists() or path.read_bytes() == text.encode()), text)

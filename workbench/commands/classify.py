@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.models import as_model
+from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
 from workbench.corpus.utterances import Utterance
 from workbench.errors import FileError
@@ -31,6 +32,7 @@ def classify(
     model: PathLike | VowelModel | None = None,
     out: PathLike | None = None,
     network: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> list[Row]:
     """A row for each vowel, with every category's probability. With `out`, write the table to that file.
@@ -40,26 +42,30 @@ def classify(
     """
     corpus, classifier = as_corpus(path), as_model(model, VowelModel)
     columns = {f"p_{category}": category for category in classifier.classifier.categories}
-    with reporting(progress) as progress:
-        quiet = progress.silent()
+    corpus.understand_labels()
 
-        def one(recording: Recording) -> list[Row]:
-            rows: list[Row] = []
-            for utterance in corpus.utterances_in(recording, quiet):
-                wants_arcs = network or not utterance.segments
-                arcs = decoded_network(classifier, utterance, quiet) if wants_arcs else []
-                if network:
-                    write_network(arcs, recording.output(Path(network)).with_suffix(".network.json"))
-                for start, end, labels, transcription in classified(classifier, utterance, arcs, quiet):
-                    found = dict(labels)
-                    head: Row = {"file": recording.name, "start": start, "end": end, "label": labels[0][0]}
-                    shares = {column: found[category] for column, category in columns.items()}
-                    rows.append({**head, **shares, "speaker": utterance.speaker, "transcription": transcription})
-            return rows
+    def one(recording: Recording, progress: Progress) -> tuple[list[Row], str]:
+        rows: list[Row] = []
+        arcs: list[Arc] = []
+        for utterance in corpus.utterances_in(recording, progress):
+            arcs = decoded_network(classifier, utterance, progress) if network or not utterance.segments else []
+            for start, end, labels, transcription in classified(classifier, utterance, arcs, progress):
+                found = dict(labels)
+                head: Row = {"file": recording.name, "start": start, "end": end, "label": labels[0][0]}
+                shares = {column: found[category] for column, category in columns.items()}
+                rows.append({**head, **shares, "speaker": utterance.speaker, "transcription": transcription})
+        return rows, network_json(arcs) if network else ""
 
-        rows = [row for own in corpus.map(one, progress, "Classifying vowels", labels=True) for row in own]
-    if out:
-        write_table(rows, Path(out), ["file", "start", "end", "label", *columns])
+    def write(recording: Recording, result: tuple[list[Row], str]) -> None:
+        if network:
+            write_atomically(recording.output(Path(network)).with_suffix(".network.json"), result[1])
+
+    options = classifier.state(), network and str(Path(network).absolute())
+    with reporting(progress) as progress, Batch(corpus, options, scheduler) as batch:
+        found = batch.each_recording(one, progress, "Classifying vowels", write)
+        rows = [row for own, _ in found.values() for row in own]
+        if out:
+            write_table(rows, Path(out), ["file", "start", "end", "label", *columns])
     return rows
 
 
@@ -80,7 +86,7 @@ def classified(model: VowelModel, utterance: Utterance, arcs: list[Arc], progres
     return [ClassifiedVowel(v.start, v.end, labels, v.symbol) for v, labels in zip(vowels, lists, strict=True)]
 
 
-def write_network(arcs: list[Arc], path: Path) -> None:
+def network_json(arcs: list[Arc]) -> str:
     nodes = {time: number for number, time in enumerate(sorted({time for arc in arcs for time in arc[:2]}))}
     listed = [
         {"from": nodes[arc.start], "to": nodes[arc.end], "best": arc.is_best, "vowel": arc.is_vowel}
@@ -88,4 +94,4 @@ def write_network(arcs: list[Arc], path: Path) -> None:
         for arc in arcs
     ]
     content = {"version": NETWORK_VERSION, "nodes": [round(time, 6) for time in nodes], "arcs": listed}
-    write_atomically(path, json.dumps(content, ensure_ascii=False))
+    return json.dumps(content, ensure_ascii=False)

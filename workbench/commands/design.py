@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.commands.inputs import PathLike
 from workbench.errors import WorkbenchError
 from workbench.evaluation.scores import percent
-from workbench.evaluation.summary import Table, figure
+from workbench.evaluation.table import Table, figure
 from workbench.formats.tables import write_table
 from workbench.phonetics import ipa
 from workbench.phonetics.lexicon import AMERICAN, Lexicon, cmudict_entries

@@ -1,6 +1,7 @@
 """Find the words in long recordings, and cut them out."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from workbench.acoustics.endpoints import Detector
@@ -8,13 +9,14 @@ from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Annotation, Label, Tier
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.outputs import write_result
+from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import SPEECH
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
-from workbench.recording.prompts import Prompt, read_prompts, scripted
-from workbench.storage import write_atomically
+from workbench.recording.prompts import Prompt, read_prompts
+from workbench.storage import numbered, read_bytes, safe_name, write_atomically
 
 _BLOCK, _ROLL = 30, 0.2  # seconds
 
@@ -48,24 +50,34 @@ def named(audio: AudioFile, speech: Tier, prompts: Sequence[Prompt]) -> Tier:
 
 
 def cut_words(audio: AudioFile, speech: Tier, folder: Path, progress: Progress) -> list[Path]:
-    """A file for each interval, named after its label, with up to 0.2 s of silence on each side. None is replaced."""
+    """A file for each interval, named after its label, with up to 0.2 s of silence on each side.
+
+    No file is replaced, and none is made twice.
+    """
     words, paths = speech.labelled, []
-    script = scripted(
-        [Prompt(target=word.text.strip()) for word in words],
-        "",
-        1,
-        None,
-        [p.name.partition(".")[0] for p in folder.glob("*")],
-    )
-    for n, (word, prompt) in enumerate(zip(words, script, strict=True)):
+    taken = {path.name.partition(".")[0].casefold() for path in folder.glob("*")}
+    names = cache(lambda stem: numbered(stem, "_"))
+    for n, word in enumerate(words):
         progress.report(n / len(words), "Cutting")
         start = max(word.start - _ROLL, words[n - 1].end if n else 0.0)
         end = min(word.end + _ROLL, words[n + 1].start if n + 1 < len(words) else audio.duration)
-        if not prompt.text.isdigit():  # a mere number says nothing of what was spoken
-            write_atomically(folder / f"{prompt.name}.txt", prompt.text + "\n")
-        paths.append(folder / f"{prompt.name}.wav")
-        audio.export(start, end, paths[-1])
+        text, content = word.text.strip(), audio.excerpt(start, end)
+        name = next(
+            name
+            for name in names(safe_name(text))
+            if name.casefold() not in taken or _holds(folder / f"{name}.wav", content)
+        )
+        taken.add(name.casefold())
+        paths.append(path := folder / f"{name}.wav")
+        write_atomically(path, content)
+        if not text.isdigit() and not path.with_suffix(".txt").exists():  # a number says nothing of what was spoken
+            write_atomically(path.with_suffix(".txt"), text + "\n")
     return paths
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    """Judged by the samples, since a header may hold the time of writing."""
+    return path.is_file() and read_bytes(path).partition(b"data")[2] == content.partition(b"data")[2]
 
 
 def endpoint(
@@ -75,6 +87,7 @@ def endpoint(
     cut: bool = False,
     pause: float = 0.3,
     out: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Annotation]:
     """Each recording's tier `speech`, by its relative path; labelled from the list `words` if there is one.
@@ -82,18 +95,25 @@ def endpoint(
     With `out`, write them there; with `cut` too, write each word as a file, in a folder named after its recording.
     """
     corpus, prompts = as_corpus(path), read_prompts(Path(words)) if words else None
-    with reporting(progress) as progress:
-        each = progress.silent() if len(corpus.recordings) > 1 else progress
+    folder = Path(out) if out else None
 
-        def one(recording: Recording) -> tuple[str, Annotation]:
-            speech = find_words(audio := corpus.audio(recording), each, pause)
-            try:
-                speech = named(audio, speech, prompts) if prompts else speech
-            finally:
-                if out:
-                    write_result(corpus, recording, [speech], Path(out))
-            if out and cut:
-                cut_words(audio, speech, recording.output(Path(out)).with_suffix(""), each)
-            return recording.name, Annotation.of([speech])
+    def one(recording: Recording, progress: Progress) -> tuple[Tier, bool]:
+        """The tier, and whether it has as many words as it should."""
+        speech = find_words(audio := corpus.audio(recording), progress, pause)
+        try:
+            return named(audio, speech, prompts) if prompts else speech, True
+        except FileError as error:
+            progress.complain([error])
+            return speech, False
 
-        return dict(corpus.map(one, progress, "Finding words"))
+    with reporting(progress) as progress, Batch(corpus, (prompts, cut, pause), scheduler) as batch:
+        quiet = progress.silent()
+
+        def write(recording: Recording, result: tuple[Tier, bool]) -> None:
+            if folder:
+                write_result(corpus, recording, result[:1], folder)
+            if folder and cut and result[1]:
+                cut_words(corpus.audio(recording), result[0], recording.output(folder).with_suffix(""), quiet)
+
+        found = batch.each_recording(one, progress, "Finding words", write, folder)
+    return {recording.name: Annotation.of([speech]) for recording, (speech, is_right) in found.items() if is_right}

@@ -9,12 +9,12 @@ from workbench.annotation.model import Label, Tier
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.outputs import ranked_text, write_results
 from workbench.corpus.utterances import Utterance
-from workbench.evaluation import summary
 from workbench.evaluation.experiment import Evaluation, run_experiment
+from workbench.evaluation.pages import write_json
 from workbench.evaluation.plan import DEFAULT_RECIPES, FRONT_ENDS, HUCKVALE_RECIPES, Plan
 from workbench.evaluation.report import write_report
+from workbench.evaluation.results_json import results_json
 from workbench.progress import Progress
-from workbench.storage import write_atomically
 from workbench.vowels.tokens import TRANSCRIPTION, by_utterance
 
 
@@ -68,5 +68,5 @@ def write_evaluation(evaluation: Evaluation, folder: Path, progress: Progress) -
             labels = (Label(*token.span, ranked_text(vowels.decisions[token].ranking)) for token in tokens)
             results[utterance].append(model_tier(name, labels, utterance.audio.duration))
     write_results(evaluation.corpus, results, folder, progress)
-    write_atomically(folder / "results.json", summary.to_json(summary.results(evaluation)))
+    write_json(folder / "results.json", results_json(evaluation))
     write_report(evaluation, folder / "report.html")

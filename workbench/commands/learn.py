@@ -1,27 +1,24 @@
 """Learn from corrections: retrain the aligner on checked recordings, and redo what nobody has checked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from workbench.alignment.phone_model import PhoneModel
-from workbench.annotation.edits import is_personal, with_results
 from workbench.annotation.model import Annotation
-from workbench.annotation.tiling import fitted
 from workbench.commands.align import corpus_aligner
+from workbench.commands.in_place import redo_unchecked
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
-from workbench.commands.models import save_model, train_aligner
+from workbench.commands.models import save_model
+from workbench.commands.train import train_aligner
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.document import Document
-from workbench.corpus.recordings import Recording
 from workbench.corpus.splits import cross_validation
 from workbench.corpus.utterances import Utterance
 from workbench.errors import FileError
 from workbench.evaluation.material import Material
-from workbench.evaluation.summary import Table, figure
+from workbench.evaluation.table import Table, figure
 from workbench.progress import Progress
 
 
@@ -101,56 +98,3 @@ def _boundary_scores(
 
     ms = np.array([error for own in progress.map(errors, utterances, "Comparing") for error in own])
     return float(100 * np.mean(ms <= 20 + 1e-6)), float(ms.mean())
-
-
-def _update(corpus: Corpus, change: Callable[[Document], Annotation], progress: Progress) -> int:
-    """Save each recording's changed labels, and count them. One with unsaved edits in the window is left alone."""
-
-    def one(recording: Recording) -> bool:
-        if recording.audio in corpus.edited:
-            progress.note(f"{recording.name} has unsaved edits, so it was left as it is.")
-            return False
-        document = Document.for_batch(corpus, recording)
-        document.edit(fitted(change(document), document.audio.duration)[0], "aligning")
-        return document.is_modified and bool(document.save())
-
-    return sum(corpus.map(one, progress, "Aligning", labels=True))
-
-
-def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress: Progress) -> int:
-    """Give words and phones to each recording in which no person has made or checked any phone."""
-    aligner = corpus_aligner(corpus, model)
-    each = progress.silent() if len(corpus.recordings) > 1 else progress
-
-    def change(document: Document) -> Annotation:
-        if any(map(is_personal, corpus.phone_tiers(document.annotation).values())):
-            return document.annotation
-        result = aligner.align(document.recording, each)
-        progress.complain(result.complaint(document.recording))
-        return with_results(document.annotation, result.tiers)
-
-    return _update(corpus, change, progress)
-
-
-def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:
-    """Realign each run of words in which no person has made or checked a word or a phone."""
-    aligner, quiet = corpus_aligner(corpus, model), progress.silent()
-
-    def change(document: Document) -> Annotation:
-        annotation = document.annotation
-        for speaker, phones in corpus.phone_tiers(annotation).items():
-            tier = corpus.word_tiers(document.annotation).get(speaker, phones)
-            index = next(n for n, each in enumerate(document.annotation.tiers) if each is tier)
-            # A long pause ends a run too, since another speaker may have the floor.
-            free = [
-                not (a.trusted or any(b.trusted for b in phones.between(*a[:2])) or (not a.text and a.duration > 1))
-                for a in tier.labels
-            ]
-            for is_free, run in groupby(zip(tier.labels, free, strict=True), key=lambda pair: pair[1]):
-                labels = [label for label, _ in run]
-                if is_free and any(label.text for label in labels):
-                    audio = aligner.audio(document.recording, speaker)
-                    annotation = aligner.realign(audio, annotation, index, labels[0].start, labels[-1].end, quiet)
-        return annotation
-
-    return _update(corpus, change, progress)

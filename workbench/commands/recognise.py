@@ -8,6 +8,7 @@ from workbench.annotation.model import Annotation, Label, Tier
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.commands.outputs import ranked_text, write_result
+from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
 from workbench.errors import blaming
 from workbench.formats.audio import AudioFile
@@ -25,6 +26,7 @@ def recognise(
     words: PathLike | Sequence[str] | None = None,
     dictionary: PathLike | None = None,
     out: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Annotation]:
     """Each recording's recognised tiers, by its relative path. With `out`, write them as TextGrids in that folder.
@@ -34,22 +36,25 @@ def recognise(
     corpus, recogniser = as_corpus(path, dictionary), as_model(model, TierModel)
     listed = read_word_list(Path(words)) if isinstance(words, str | Path) else words
     ranker = WordRanker(recogniser, listed, corpus.lexicon) if listed else None
-    with reporting(progress) as progress:
-        quiet = progress.silent()
+    folder = Path(out) if out else None
 
-        def one(recording: Recording) -> tuple[str, Annotation]:
-            audio = corpus.audio(recording)
-            found, ranking = recognised(recogniser, ranker, audio, quiet)
-            tiers = list(found.values())
-            if ranking:
-                best = spoken_span(recogniser, found)._replace(text=ranking[0][0], confidence=round(ranking[0][1], 3))
-                tiers += [model_tier("words", [best], audio.duration)]
-                tiers += [model_tier("candidates", [best._replace(text=ranked_text(ranking, 5))], audio.duration)]
-            if out:
-                write_result(corpus, recording, tiers, Path(out))
-            return recording.name, Annotation.of(tiers)
+    def one(recording: Recording, progress: Progress) -> list[Tier]:
+        audio = corpus.audio(recording)
+        found, ranking = recognised(recogniser, ranker, audio, progress)
+        tiers = list(found.values())
+        if ranking:
+            best = spoken_span(recogniser, found)._replace(text=ranking[0][0], confidence=round(ranking[0][1], 3))
+            tiers += [model_tier("words", [best], audio.duration)]
+            tiers += [model_tier("candidates", [best._replace(text=ranked_text(ranking, 5))], audio.duration)]
+        return tiers
 
-        return dict(corpus.map(one, progress, "Recognising"))
+    def write(recording: Recording, tiers: list[Tier]) -> None:
+        if folder:
+            write_result(corpus, recording, tiers, folder)
+
+    with reporting(progress) as progress, Batch(corpus, (recogniser.state(), listed), scheduler) as batch:
+        found = batch.each_recording(one, progress, "Recognising", write, folder)
+    return {recording.name: Annotation.of(tiers) for recording, tiers in found.items()}
 
 
 def recognised(

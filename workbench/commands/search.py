@@ -9,6 +9,7 @@ import numpy as np
 from workbench.annotation.edits import excerpt
 from workbench.annotation.model import Annotation
 from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.search import Hit, Query, find
 from workbench.errors import FileError
@@ -32,17 +33,18 @@ def search(
     context_tier: str = "",
     out: PathLike | None = None,
     audio: PathLike | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> list[Row]:
     """A measured row for each label that matches. `out` names a table to write, and `audio` a folder for excerpts."""
     corpus = as_corpus(path)
-    with reporting(progress) as progress:
+    with reporting(progress) as progress, Batch(corpus, (), scheduler) as batch:
         hits = find(corpus, Query(pattern, tier, context, context_tier), progress.part(0, 0.2))
-        rows = measure_hits(corpus, hits, progress.part(0.2, 0.8))
+        rows = measure_hits(batch, hits, progress.part(0.2, 0.8))
         if audio:
             export_hits(corpus, hits, Path(audio), progress.part(0.8, 1))
-    if out:
-        write_table(rows, Path(out), COLUMNS)
+        if out:
+            write_table(rows, Path(out), COLUMNS)
     return rows
 
 
@@ -50,25 +52,29 @@ def _by_recording(hits: Sequence[Hit]) -> list[list[Hit]]:
     return [list(own) for _, own in groupby(hits, key=lambda hit: hit.recording)]
 
 
-def measure_hits(corpus: Corpus, hits: Sequence[Hit], progress: Progress) -> list[Row]:
-    def one_recording(own: list[Hit]) -> list[Row]:
-        audio, speaker, rows = corpus.audio(own[0].recording), corpus.speaker(own[0].recording), []
-        for hit in own:
-            progress.check()
-            named = hit.tier.rpartition(" - ")[0]  # in an interview, the tier's name says who speaks
-            channel = corpus.settings.speaker_channels.get(named)
-            source = AudioFile(audio.path, channel) if channel else audio
+def measure_hits(batch: Batch, hits: Sequence[Hit], progress: Progress) -> list[Row]:
+    corpus = batch.corpus
+
+    def one_recording(own: list[Hit], progress: Progress) -> list[Row]:
+        audio, speaker, rows = corpus.audio(own[0].recording), corpus.speaker(own[0].recording), list[Row]()
+        for number, hit in enumerate(own):
+            progress.report(number / len(own), "Measuring")
+            source = corpus.audio(hit.recording, hit.speaker) if hit.speaker else audio
             row: dict[str, Cell] = dict(zip(COLUMNS, (hit.recording.name, *hit.label[:3]), strict=True))
             row |= {
                 "tier": hit.tier,
                 "context": hit.context,
-                "speaker": named or speaker,
+                "speaker": hit.speaker or speaker,
                 "duration": hit.label.duration,
             }
             rows.append(row | _acoustics(source, hit.label.start, hit.label.end, audio.peak))
-        return list(rows)
+        return rows
 
-    return [row for rows in progress.map(one_recording, _by_recording(hits), "Measuring") for row in rows]
+    seconds = sum(hit.label.duration + 2 * _MARGIN for hit in hits)
+    found = batch.each(
+        one_recording, _by_recording(hits), lambda own: own[0].recording.audio, seconds, progress, "Measuring"
+    )
+    return [row for rows in found.values() for row in rows]
 
 
 def _acoustics(audio: AudioFile, start: float, end: float, peak: float) -> dict[str, float]:

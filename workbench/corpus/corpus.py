@@ -1,21 +1,20 @@
 """A recording or a folder of them, read in the light of its settings."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from pathlib import Path, PurePosixPath
-from typing import TypeVar
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
 
 from workbench.annotation.model import Annotation, Source, Tier
 from workbench.annotation.tiling import fitted
 from workbench.corpus.recordings import Recording, find_recordings
 from workbench.corpus.settings import FILE_NAME, Settings, find_settings
+from workbench.corpus.speakers import METADATA, Speakers
 from workbench.corpus.utterances import PHONE_TIER_NAMES, WORD_TIER_NAMES, Segment, Utterance, tiers_by_speaker
 from workbench.errors import FileError
 from workbench.formats import provenance
 from workbench.formats.audio import AudioFile
-from workbench.formats.tables import read_table
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, guess_phone_set, load_phone_set
 from workbench.phonetics.tier_schemes import TierScheme, load_tier_scheme
@@ -42,7 +41,19 @@ class Corpus:
         self.settings = settings or found
         self.edited = edited or {}
         self.scan_problems: list[FileError] = []
-        self.phone: Callable[[str], Phone | None] = lru_cache(maxsize=4096)(self._phone)
+        self.speakers = Speakers(self.home, self.settings)
+        self._phones: dict[str, Phone | None] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a worker, which is told its recordings and loads its own dictionary."""
+        bulky = ("recordings", "sampled_annotations", "lexicon")
+        return {name: value for name, value in vars(self).items() if name not in bulky}
+
+    @property
+    def interpretation(self) -> list[object]:
+        """All that decides how its files are read: the settings, the files that they name, and any guess made."""
+        names = [value for value in self.settings.model_dump().values() if value and isinstance(value, str)]
+        return [self.settings, [self.home / name for name in (*names, METADATA)], vars(self).get("phone_set_name")]
 
     def scan(self) -> Iterator[Recording]:
         return find_recordings(self.path, self.scan_problems.append)
@@ -65,21 +76,21 @@ class Corpus:
             changed.recordings, changed.scan_problems = self.recordings, self.scan_problems
         return changed
 
-    def map(
-        self, function: Callable[[Recording], Result], progress: Progress, message: str, labels: bool = False
-    ) -> list[Result]:
-        """Run over every recording that can be read. Say whether `function` needs to understand the `labels`."""
+    def understand_labels(self) -> None:
+        """Load the phone set now, so that a fault in the settings ends the work once, and no worker guesses again."""
+        _ = self.phone_set
+
+    def map(self, function: Callable[[Recording], Result], progress: Progress, message: str) -> list[Result]:
+        """Light work on every recording that can be read. Heavy work is a `Batch`."""
         recordings = self.recordings
-        if labels:
-            _ = self.phone_set  # a fault in the settings ends the work here, not once for each recording
         progress.complain(self.scan_problems)
         return progress.map(function, recordings, message)
 
-    def audio(self, recording: Recording) -> AudioFile:
+    def audio(self, recording: Recording, speaker: str = "") -> AudioFile:
+        """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's."""
         channels = self.settings.speaker_channels
-        return AudioFile(
-            recording.audio, channels.get(self.speaker(recording) if channels else "", self.settings.channel)
-        )
+        channel = channels.get(speaker) or channels.get(self.speaker(recording)) if channels else None
+        return AudioFile(recording.audio, channel or self.settings.channel)
 
     # Labels
 
@@ -93,6 +104,10 @@ class Corpus:
             return annotation
         tiers = (replace(t, labels=tuple(a._replace(source=Source.MODEL) for a in t.labels)) for t in annotation.tiers)
         return replace(annotation, tiers=tuple(tiers))
+
+    def fitted_annotation(self, recording: Recording) -> Annotation:
+        """As the editor has it."""
+        return fitted(self.annotation(recording), self.audio(recording).duration)[0]
 
     def phone_tiers(self, annotation: Annotation) -> dict[str, Tier]:
         """By the speaker that their names give. Failing a telling name, a sole tier that holds phones is taken."""
@@ -133,8 +148,10 @@ class Corpus:
     def _mapped(self, label: str) -> str:
         return self.settings.label_map.get(label.strip(), label)
 
-    def _phone(self, label: str) -> Phone | None:
-        return self.phone_set.phone(self._mapped(label))
+    def phone(self, label: str) -> Phone | None:
+        if label not in self._phones:
+            self._phones[label] = self.phone_set.phone(self._mapped(label))
+        return self._phones[label]
 
     @cached_property
     def tier_scheme(self) -> TierScheme:
@@ -175,40 +192,14 @@ class Corpus:
         return self.root.resolve().relative_to(self.home).parts
 
     def speaker(self, recording: Recording) -> str:
-        name = self.name_from_home(recording)
-        if self.settings.speaker_by == "pattern":
-            match = re.search(self.settings.speaker_pattern, name.rpartition("/")[2])
-            if not (match := match or re.search(self.settings.speaker_pattern, name)):
-                raise FileError(recording.audio, f"its name does not match “{self.settings.speaker_pattern}”")
-            return next(filter(None, match.groups()), match[0])
-        if self.settings.speaker_by == "table":
-            path = PurePosixPath(name)
-            keys = (name, str(path.with_suffix("")), path.name, path.stem)
-            if not (speaker := next(filter(None, map(self._speaker_table.get, keys)), None)):
-                raise FileError(recording.audio, f"has no speaker in {self.settings.speaker_table}")
-            return speaker
-        return name.rpartition("/")[0] or self.home.name
-
-    @cached_property
-    def _speaker_table(self) -> dict[str, str]:
-        rows = read_table(self.home / self.settings.speaker_table, "speaker")
-        cells = [{column.lower(): cell for column, cell in row.items()} for row in rows]
-        if cells and "file" not in cells[0]:
-            raise FileError(self.home / self.settings.speaker_table, "no column is headed “file”")
-        return {row["file"].replace("\\", "/"): row["speaker"] for row in cells}
-
-    @cached_property
-    def speaker_metadata(self) -> dict[str, dict[str, str]]:
-        """Columns by speaker, from the table that the settings name or else from speakers.csv."""
-        path = self.home / (self.settings.speaker_metadata or "speakers.csv")
-        rows = read_table(path, "speaker") if self.settings.speaker_metadata or path.exists() else []
-        return {row.pop("speaker"): {k: v for k, v in row.items() if k.lower() != "file"} for row in rows}
+        return self.speakers.of(self.name_from_home(recording))
 
     # Utterances
 
     def utterances(self, progress: Progress) -> list[Utterance]:
         """Every speaker's part of every readable recording."""
-        found = self.map(lambda recording: self.utterances_in(recording, progress), progress, "Reading labels", True)
+        self.understand_labels()
+        found = self.map(lambda recording: self.utterances_in(recording, progress), progress, "Reading labels")
         return [utterance for utterances in found for utterance in utterances]
 
     def utterances_in(self, recording: Recording, progress: Progress) -> list[Utterance]:

@@ -1,7 +1,6 @@
 """A recording that is open for editing."""
 
 from collections.abc import Hashable
-from itertools import count
 from pathlib import Path
 
 from workbench.annotation.edits import blank_tier
@@ -14,7 +13,7 @@ from workbench.corpus.recordings import Recording
 from workbench.errors import FileError
 from workbench.formats import provenance, textgrid
 from workbench.formats.labels import write_annotation
-from workbench.storage import place_to_read, read_bytes, write_atomically
+from workbench.storage import numbered, place_to_read, read_bytes, write_atomically
 
 
 class ChangedElsewhere(FileError):
@@ -115,7 +114,7 @@ class Document:
         return path
 
     def _keep(self, path: Path) -> None:
-        copies = (path.with_name(f"{path.name}{f'.{n}' * (n > 1)}.original") for n in count(1))
+        copies = (path.with_name(f"{name}.original") for name in numbered(path.name, "."))
         copy = next(copy for copy in copies if not copy.exists())
         write_atomically(copy, read_bytes(path))
         self.notices = [f"The earlier file is kept as {copy.name}."]

@@ -26,7 +26,7 @@ def inventory(corpus: Corpus, annotation: Annotation, tier: Tier) -> Inventory:
     """The phone set, the tier scheme's elements, or a list in the settings. On other tiers anything goes."""
     if any(tier is each for each in corpus.phone_tiers(annotation).values()):
         return Inventory((*corpus.phone_set.phones, *sorted(corpus.sampled_phone_labels)), corpus.phone, is_phones=True)
-    name, scheme = tier.name.rpartition(" - ")[2], corpus.tier_scheme
+    name, scheme = tier.role, corpus.tier_scheme
     if name in corpus.settings.inventories:
         listed = corpus.settings.inventories[name]
     elif name.lower() == TRANSITION and TRANSITION in scheme.tiers:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from workbench.annotation.model import Annotation, Label, Tier
-from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.errors import UsageError
@@ -21,6 +20,7 @@ class Hit(NamedTuple):
     tier_index: int
     label: Label
     context: str
+    speaker: str  # as far as the tier's name tells
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ class Query:
             if not _is_named(tier, self.tier):
                 continue
             others = [t for t in annotation.tiers if t is not tier and _is_named(t, self.context_tier)]
-            others = [t for t in others if _speaker(t) == _speaker(tier)] or others
+            others = [t for t in others if t.speaker == tier.speaker] or others
             texts = {text for text in {label.text for label in tier.labels} if self._match(0, text)}
             for label in (label for label in tier.labels if label.text in texts):
                 around = [text for other in others for text in _texts_at(other, label) if self._match(1, text)]
                 if around or not self.context:
-                    yield Hit(recording, tier.name, index, label, next(filter(None, around), ""))
+                    yield Hit(recording, tier.name, index, label, next(filter(None, around), ""), tier.speaker)
 
     def replacement(self, text: str, template: str) -> str:
         try:
@@ -72,12 +72,8 @@ class Query:
             raise UsageError(f"“{template}” cannot be a replacement: {error}. Write a backslash as \\\\.") from error
 
 
-def _speaker(tier: Tier) -> str:
-    return tier.name.rpartition(" - ")[0]
-
-
 def _is_named(tier: Tier, name: str) -> bool:
-    return not name or name.casefold() in (tier.name.casefold(), tier.name.rpartition(" - ")[2].casefold())
+    return not name or name.casefold() in (tier.name.casefold(), tier.role.casefold())
 
 
 def _texts_at(tier: Tier, label: Label) -> list[str]:
@@ -92,8 +88,7 @@ def find(corpus: Corpus, query: Query, progress: Progress) -> list[Hit]:
     _ = query.expressions
 
     def one(recording: Recording) -> list[Hit]:
-        annotation = fitted(corpus.annotation(recording), corpus.audio(recording).duration)[0]  # as the editor has it
-        return list(query.hits(recording, annotation))
+        return list(query.hits(recording, corpus.fitted_annotation(recording)))
 
     return [hit for hits in corpus.map(one, progress, "Searching") for hit in hits]
 

@@ -58,7 +58,7 @@ class Material:
         cls, corpus: Corpus, utterances: Sequence[Utterance], model: PhoneModel, progress: Progress
     ) -> "Material":
         """Model-labelled material, from aligning each recording with its transcript."""
-        aligner, quiet = CorpusAligner(corpus, model, corpus.lexicon), progress.silent()
+        aligner, quiet = CorpusAligner(corpus, model), progress.silent()
 
         def one(recording: Recording) -> list[tuple[Utterance, Sequence[Label]]]:
             result = aligner.align(recording, quiet)
@@ -134,7 +134,7 @@ class Material:
 def _aligned_utterance(
     aligner: CorpusAligner, recording: Recording, original: Annotation, words: Tier, phones: Tier, own: Labelled
 ) -> Utterance:
-    prefix, known = phones.name.removesuffix("phones"), aligner.lexicon.phones
+    prefix, known = phones.name.removesuffix("phones"), aligner.corpus.lexicon.phones
     spoken = ((label, known.get(label.text)) for label in phones.labelled)
     segments = tuple(
         Segment(a.start, a.end, phone.symbol, phone.ipa, phone.stress, False) for a, phone in spoken if phone

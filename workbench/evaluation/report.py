@@ -1,31 +1,14 @@
-"""Self-contained HTML reports."""
+"""An evaluation's HTML report."""
 
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
-
-import jinja2
 
 from workbench.annotation.overlaps import disagreements
 from workbench.evaluation import summary
 from workbench.evaluation.experiment import Evaluation
-from workbench.evaluation.scores import Confusion
-from workbench.evaluation.summary import Table
-from workbench.storage import RESOURCES, write_atomically
+from workbench.evaluation.pages import write_page
 
 _EXAMPLE_SECONDS = 3.0
-
-
-def write_page(
-    path: Path, title: str, tables: Sequence[Table], confusions: Mapping[str, Confusion], **sections: Any
-) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(RESOURCES), autoescape=True, trim_blocks=True, lstrip_blocks=True
-    )
-    page = environment.get_template("report.html.jinja").render(
-        title=title, tables=tables, confusions=confusions, **sections
-    )
-    write_atomically(path, page)
 
 
 def write_report(evaluation: Evaluation, path: Path) -> None:

@@ -1,30 +1,14 @@
-"""Results as titled tables, which the window, the terminal and the report all show, and as JSON."""
+"""An evaluation as tables and confusion matrices."""
 
-import json
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
 
-from workbench.evaluation.agreement import TOLERANCES, ListenerAgreement, SegmentAgreement
+from workbench.evaluation.agreement import ListenerAgreement
+from workbench.evaluation.agreement_tables import listener_confusions, listener_table
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.scores import Confusion
+from workbench.evaluation.table import Table, figure
 from workbench.evaluation.tier_scores import TierScore
-from workbench.evaluation.vowel_experiment import VowelScore
 from workbench.tiers.reference import MONOPHONES
-
-VERSION = 1
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: list[str]
-    rows: list[list[str]]
-    caption: str = ""
-
-
-def figure(value: float, digits: int = 1) -> str:
-    return f"{value:.{digits}f}" if math.isfinite(value) else "–"
 
 
 def _span(interval: tuple[float, float]) -> str:
@@ -118,36 +102,6 @@ def _tier_cells(score: TierScore) -> list[str]:
     return [figure(score.accuracy), _span(score.interval), *map(figure, rest)]
 
 
-def listener_table(agreement: ListenerAgreement) -> Table:
-    rows = [
-        [p.first, p.second, figure(p.sure), figure(p.overall), figure(p.kappa, 2), f"{p.tokens:,}"]
-        for p in agreement.pairs
-    ]
-    for other, with_transcription in (("listeners", False), ("transcription", True)):
-        rows.append(["listeners (mean)", other, *map(figure, agreement.average(with_transcription)), "", ""])
-    caption = "“Sure” leaves out vowels that any listener was not sure of; “all” counts those as disagreements."
-    return Table("Agreement on vowels (%)", ["who", "with", "sure", "all", "kappa", "vowels"], rows, caption)
-
-
-def segment_table(agreements: list[SegmentAgreement]) -> Table:
-    rows = [
-        [
-            a.first,
-            a.second,
-            a.tier,
-            figure(a.labels.accuracy()),
-            figure(a.labels.kappa, 2),
-            *map(figure, a.within.values()),
-            figure(a.mean_ms),
-            str(a.recordings),
-        ]
-        for a in agreements
-    ]
-    columns = ["who", "with", "tier", "labels", "kappa", *(f"≤{ms} ms" for ms in TOLERANCES), "mean ms", "files"]
-    caption = "A label or a boundary that only one side has counts as a disagreement."
-    return Table("Agreement on labels and boundaries (%)", columns, rows, caption)
-
-
 def confusions(evaluation: Evaluation) -> dict[str, Confusion]:
     found = {f"Vowels: {outcome.recipe}": outcome.score.confusion for outcome in evaluation.vowels}
     for outcome in evaluation.tiers:
@@ -161,60 +115,3 @@ def confusions(evaluation: Evaluation) -> dict[str, Confusion]:
             f"{tier.capitalize()} by monophone: {outcome.system.name}": c for tier, c in outcome.by_monophone.items()
         }
     return found | (listener_confusions(evaluation.agreement) if evaluation.agreement else {})
-
-
-def listener_confusions(agreement: ListenerAgreement) -> dict[str, Confusion]:
-    both = {
-        "Listener against listener": agreement.between_listeners,
-        "Transcription against listener": agreement.with_transcription,
-    }
-    return {title: confusion for title, confusion in both.items() if confusion.labels}
-
-
-def _tier_json(score: TierScore) -> dict[str, Any]:
-    return {
-        "frames": score.frames.total,
-        "accuracy": score.accuracy,
-        "interval": score.interval,
-        "accuracy_without_silence": score.accuracy_without_silence,
-        "labels": {"count": score.edits.labels} | score.edits.figures,
-        "confusion": asdict(score.frames),
-    }
-
-
-def _vowel_json(score: VowelScore) -> dict[str, Any]:
-    tops = {f"top{k}": value for k, value in enumerate(score.top, 1)}
-    rest = {"interval": score.interval, "calibration_error": score.calibration_error}
-    return {"vowels": score.confusion.total} | tops | rest | {"confusion": asdict(score.confusion)}
-
-
-def results(evaluation: Evaluation) -> dict[str, Any]:
-    return {
-        "reference": evaluation.source,
-        "notes": evaluation.notes,
-        "problems": list(map(str, evaluation.problems)),
-        "folds": [{side: [u.name for u in own] for side, own in vars(fold).items()} for fold in evaluation.split.folds],
-        "scored": sorted(utterance.name for utterance in evaluation.split.scored),
-        "tiers": {o.system.name: {tier: _tier_json(s) for tier, s in o.scores.items()} for o in evaluation.tiers},
-        "tiers_within_grammar": evaluation.within_grammar and results(evaluation.within_grammar)["tiers"],
-        "words": {
-            o.system.name: {streams: asdict(s) for streams, s in o.words.items()} for o in evaluation.tiers if o.words
-        },
-        "vowels": {outcome.recipe: _vowel_json(outcome.score) for outcome in evaluation.vowels},
-        "vowels_unlike_dictionary": {
-            o.recipe: _vowel_json(o.against_dictionary) | {"chose_dictionary": o.heard_dictionary}
-            for o in evaluation.vowels
-        },
-        "label_sources": [
-            {"recipe": recipe, "trained_on": trained, "tested_on": tested} | _vowel_json(score)
-            for (recipe, trained, tested), score in evaluation.pairings.items()
-        ],
-        "listeners": evaluation.agreement and asdict(evaluation.agreement),
-    }
-
-
-def to_json(content: dict[str, Any]) -> str:
-    """Strict JSON, in which what could not be measured is null."""
-    loose = json.dumps({"version": VERSION} | content, default=lambda array: array.tolist())
-    strict = json.loads(loose, parse_constant=lambda name: None, parse_float=lambda text: round(float(text), 4))
-    return json.dumps(strict, indent=1, ensure_ascii=False) + "\n"

@@ -97,26 +97,24 @@ class AudioFile:
         return sum(block.T[1:], block[:, 0]) / self.channels
 
     def export(self, start: float, end: float, path: Path) -> None:
-        """Write a span of every channel as WAV, with the source's own samples."""
+        write_atomically(path, self.excerpt(start, end))
+
+    def excerpt(self, start: float, end: float) -> bytes:
+        """A span of every channel as WAV, with the source's own samples."""
         first, last = to_sample(max(0.0, start), self.rate), to_sample(min(end, self.duration), self.rate)
         channels = [AudioFile(self.path, number + 1) for number in range(self.channels)]
         samples = np.stack([c.read_windows(np.array([first]), max(0, last - first))[0] for c in channels], axis=1)
         exact = self.subtype in ("PCM_S8", "PCM_U8", "PCM_16", "ULAW", "ALAW")
-        write_audio(path, samples, self.rate, "PCM_16" if exact else "PCM_24" if self.subtype == "PCM_24" else "FLOAT")
+        subtype, buffer = "PCM_16" if exact else "PCM_24" if self.subtype == "PCM_24" else "FLOAT", io.BytesIO()
+        if subtype != "FLOAT":  # as integers, since libsndfile would scale floats by 32767 and read them by 32768
+            samples = np.clip(np.rint(samples.astype(np.float64) * 2**31), -(2**31), 2**31 - 1).astype(np.int32)
+        soundfile.write(buffer, samples, self.rate, subtype, format="WAV")
+        return buffer.getvalue()
 
 
 def read_audio(path: str | Path, channel: int = 0) -> Sound:
     """A whole recording: one channel, numbered from 1, or by default the mean of all."""
     return AudioFile(Path(path), channel).read()
-
-
-def write_audio(path: Path, samples: Array, rate: int, subtype: str) -> None:
-    """Write float samples in the format that the extension names."""
-    if subtype.startswith("PCM"):  # as integers, since libsndfile would scale floats by 32767 and read them by 32768
-        samples = np.clip(np.rint(samples.astype(np.float64) * 2**31), -(2**31), 2**31 - 1).astype(np.int32)
-    buffer = io.BytesIO()
-    soundfile.write(buffer, samples, rate, subtype, format=path.suffix[1:].upper())
-    write_atomically(path, buffer.getvalue())
 
 
 def is_audio(path: Path) -> bool:

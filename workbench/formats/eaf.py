@@ -11,6 +11,7 @@ from workbench.annotation.model import Annotation, Label
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import check_count, loose_tier, to_number
+from workbench.storage import numbered
 
 Span = tuple[float, float]
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -126,8 +127,7 @@ def render(annotation: Annotation, audio_name: str | None = None) -> str:
     slots: list[int] = []
     names: set[str] = set()
     for tier in annotation.tiers:
-        name = tier.name or "tier"
-        name = next(n for n in (name, *(f"{name} {i + 2}" for i in range(len(names)))) if n not in names)
+        name = next(name for name in numbered(tier.name or "tier", " ") if name not in names)
         names.add(name)
         element = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="default-lt", TIER_ID=name)
         for label in (label for label in tier.labels if label.text or tier.is_points):

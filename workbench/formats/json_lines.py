@@ -8,7 +8,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from workbench.errors import FileError, blaming
+from workbench.errors import blaming
+from workbench.formats.versioned import blaming_damage, check_version
 from workbench.storage import read_text, write_atomically
 
 VERSION = 1
@@ -16,12 +17,9 @@ VERSION = 1
 
 def read_records(path: Path) -> list[dict[str, Any]]:
     """The heading, then the records."""
-    try:
+    with blaming_damage(path):
         records = [json.loads(line) for line in read_text(path).rpartition("\n")[0].split("\n") if line]
-        if records[0]["version"] > VERSION:
-            raise FileError(path, "written by a newer release of the workbench")
-    except (ValueError, LookupError, TypeError) as error:
-        raise FileError(path, f"damaged ({error})") from error
+        check_version(path, records[0]["version"], VERSION)
     return records
 
 

@@ -10,6 +10,7 @@ import safetensors.numpy
 
 from workbench.acoustics.sound import Array
 from workbench.errors import FileError, blaming
+from workbench.formats.versioned import check_version
 from workbench.storage import write_atomically
 
 VERSION = 1
@@ -38,8 +39,7 @@ def read_model(path: Path) -> tuple[str, State]:
                 return file.get_tensor(item["$array"]) if "$array" in item else item
 
             content = json.loads((file.metadata() or {})["workbench"], object_hook=fetch)
-        if content["version"] > VERSION:
-            raise FileError(path, "written by a newer release of the workbench")
+        check_version(path, content["version"], VERSION)
         return content["kind"], content["state"]
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise FileError(path, "not a workbench model, or damaged") from error

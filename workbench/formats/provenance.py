@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from workbench.annotation.model import Annotation, Label, Source, Tier
-from workbench.errors import FileError
-from workbench.storage import read_bytes, write_atomically
+from workbench.formats.versioned import reading_json
+from workbench.storage import write_atomically
 
 VERSION = 1
 SUFFIX = ".workbench.json"
@@ -27,14 +27,9 @@ def _key(label: Label) -> Key:
 
 
 def _load(path: Path) -> tuple[bool, dict[str, dict[Key, Label]]]:
-    try:
-        content = json.loads(read_bytes(path))
-        if content["version"] > VERSION:
-            raise FileError(path, "written by a newer release of the workbench")
+    with reading_json(path, VERSION, "damaged, so the labels' sources are unknown") as content:
         records = {name: list(map(label_from_row, rows)) for name, rows in content["tiers"].items()}
         return content["checked"], {name: {_key(label): label for label in rows} for name, rows in records.items()}
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise FileError(path, f"damaged, so the labels' sources are unknown ({error})") from error
 
 
 def label_from_row(row: list[Any]) -> Label:

@@ -7,6 +7,7 @@ from typing import Self
 import pydantic
 
 from workbench.errors import FileError
+from workbench.formats.versioned import check_version
 from workbench.storage import read_text, write_atomically
 
 
@@ -19,8 +20,8 @@ class TomlModel(pydantic.BaseModel, frozen=True, extra="forbid", defer_build=Tru
     def read(cls, path: Path) -> Self:
         try:
             content = tomllib.loads(read_text(path))
-            if isinstance(content.get("version"), int) and content["version"] > cls.model_fields["version"].default:
-                raise FileError(path, "written by a newer release of the workbench")
+            if isinstance(content.get("version"), int):
+                check_version(path, content["version"], cls.model_fields["version"].default)
             return cls.model_validate(content)
         except tomllib.TOMLDecodeError as error:
             raise FileError(path, f"not valid TOML: {error}") from error

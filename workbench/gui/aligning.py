@@ -16,7 +16,6 @@ from workbench.gui.commands import Command
 from workbench.gui.context import Context
 from workbench.gui.editor.lanes import Lane
 from workbench.progress import Progress
-from workbench.storage import place_to_write
 
 if TYPE_CHECKING:
     from workbench.commands.learn import Learnt
@@ -37,7 +36,7 @@ class Aligning(QObject):
 
             result = corpus_aligner(corpus, model).align(recording, progress)
             progress.complain(result.complaint(recording))
-            note_unknown_words(corpus.lexicon, progress)
+            note_unknown_words(corpus.lexicon, result.tiers, progress)
             return result.tiers
 
         def show(tiers: list[Tier]) -> None:
@@ -97,12 +96,9 @@ class Aligning(QObject):
         corpus, model = self._context.snapshot(), self._model()
 
         def work(progress: Progress) -> int:
-            from workbench.commands.align import note_unknown_words
-            from workbench.commands.learn import align_in_place
+            from workbench.commands.in_place import align_in_place
 
-            count = align_in_place(corpus, model, progress)
-            note_unknown_words(corpus.lexicon, progress, place_to_write(corpus.home / "-").parent)
-            return count
+            return align_in_place(corpus, model, progress)
 
         def done(count: int) -> None:
             self._context.labels_rewritten()

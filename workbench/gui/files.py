@@ -1,23 +1,23 @@
 """Opening corpora, saving, recovering and exporting."""
 
-import shutil
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from workbench.annotation import edits
+from workbench.commands.demo import demo
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import ChangedElsewhere, Document
 from workbench.corpus.journal import abandoned_work
 from workbench.corpus.workspace import Workspace
-from workbench.errors import FileError, WorkbenchError, blaming
+from workbench.errors import FileError, WorkbenchError
 from workbench.formats.labels import write_annotation
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
 from workbench.gui.editor.picture import export_figure
-from workbench.storage import RESOURCES, user_folder
+from workbench.storage import user_folder
 
 _LABEL_FILES = "Praat TextGrid (*.TextGrid);;ELAN (*.eaf);;HTK (*.lab);;HTK master (*.mlf);;"
 _LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
@@ -26,13 +26,7 @@ _LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
 def demo_corpus() -> Path:
     """The user's own copy, made on first use."""
     folder = user_folder() / "demo"
-    if not folder.exists():
-        with blaming(folder):
-            shutil.copytree(
-                RESOURCES / "demo", folder.with_suffix(".part"), copy_function=shutil.copyfile, dirs_exist_ok=True
-            )
-            folder.with_suffix(".part").rename(folder)
-    return folder
+    return folder if folder.exists() else demo(folder)
 
 
 class Files(QObject):

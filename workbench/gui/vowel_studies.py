@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 import workbench
+from workbench.corpus.batch import Batch
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
@@ -33,9 +34,10 @@ class VowelStudies(QObject):
         corpus = self._context.snapshot()
 
         def work(progress: Progress) -> "Survey":
-            from workbench.commands.measure import survey
+            from workbench.vowels.survey import Survey
 
-            return survey(corpus, progress)
+            with Batch(corpus) as batch:
+                return Survey.of(batch, progress)
 
         def show(survey: "Survey") -> None:
             from workbench.gui.panels.vowel_chart import VowelChart

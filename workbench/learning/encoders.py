@@ -76,11 +76,6 @@ def take_large(folder: Path) -> Path:
     return _own_copy()
 
 
-def _with_detail(features: Array, bands: Array) -> Array:
-    """An encoder's frames are coarse in time; short windows on either side give heads the exact moment."""
-    return np.hstack([features, front_ends.stacked(bands[:, -FINE_BANDS:], (-1, 0, 1))])
-
-
 @cache
 def _compact() -> Callable[[Sound], Array]:
     encoder = CompactEncoder(read_model(MODELS / "compact-encoder.model")[1])
@@ -89,7 +84,9 @@ def _compact() -> Callable[[Sound], Array]:
         # Without silence round it, a tightly trimmed word is heard as cut from the middle of a longer one.
         margin = _MARGIN * front_ends.STEP
         bands = filterbanks(sound.part(sound.start - margin, sound.end + margin))
-        return _with_detail(encoder(bands), bands)[_MARGIN:-_MARGIN]
+        # An encoder's frames are coarse in time; short windows on either side give heads the exact moment.
+        detail = front_ends.stacked(bands[:, -FINE_BANDS:], (-1, 0, 1))
+        return np.hstack([encoder(bands), detail])[_MARGIN:-_MARGIN]
 
     return encode
 

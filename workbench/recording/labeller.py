@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from workbench.annotation.edits import model_tier, with_results
@@ -45,13 +44,13 @@ class Labeller:
             if not isinstance(job.exception(), WorkbenchError):
                 job.result()
 
-    @cached_property
-    def _aligner(self) -> "CorpusAligner":
+    def _aligner(self, corpus: Corpus) -> "CorpusAligner":
         """Loaded in the background, since recording need not wait for it."""
         from workbench.alignment.recordings import CorpusAligner
         from workbench.alignment.shipped import corpus_model
 
-        return CorpusAligner(self._corpus, corpus_model(self._corpus), self._corpus.lexicon)
+        corpus.lexicon = self._corpus.lexicon  # which is slow to read again
+        return CorpusAligner(corpus, corpus_model(corpus))
 
     def _label(self, take: Take, again: bool = True, end_points: tuple[float, float] | None = None) -> None:
         session, flags = self._session, []
@@ -65,7 +64,7 @@ class Labeller:
             annotation = (
                 _with_end_points(document.annotation, prompt, end_points) if end_points else document.annotation
             )
-            aligner = replace(self._aligner, corpus=Corpus(recording.audio, edited={recording.audio: annotation}))
+            aligner = self._aligner(Corpus(session.corpus, edited={recording.audio: annotation}))
             result = aligner.align(recording, Progress())
             flags = [MISMATCH] * (bool(result.mismatches) or result.misfit > _MISFIT * aligner.tolerance)
             document.edit(with_results(annotation, [*result.tiers, *_target(prompt, result.tiers[0])]), "aligning")

@@ -3,14 +3,13 @@
 import random
 import re
 from collections.abc import Collection, Sequence
-from itertools import count
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from workbench.errors import FileError, UsageError
 from workbench.formats.tables import read_table
-from workbench.storage import read_text, safe_name
+from workbench.storage import numbered, read_text, safe_name
 
 _MARKED = re.compile(r"\*([^*]+)\*")
 _HEADINGS = ("word", "prompt", "text")
@@ -87,8 +86,7 @@ def scripted(
     chance, used, script = random.Random(seed), {name.casefold() for name in taken}, []
     for _ in range(repetitions):
         for prompt in framed if seed is None else chance.sample(framed, len(framed)):
-            stem = safe_name(prompt.target)
-            name = next(name for n in count(1) if (name := stem + f"_{n}" * (n > 1)).casefold() not in used)
+            name = next(name for name in numbered(safe_name(prompt.target), "_") if name.casefold() not in used)
             used.add(name.casefold())
             script.append(prompt.model_copy(update={"name": name}))
     return script

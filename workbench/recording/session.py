@@ -24,7 +24,7 @@ from workbench.formats.json_lines import append_record, read_records
 from workbench.formats.labels import write_annotation
 from workbench.recording.prompts import Prompt
 from workbench.recording.setup import Setup
-from workbench.storage import safe_name, write_atomically
+from workbench.storage import numbered, safe_name, write_atomically
 
 _FILE, _LOG = "session.toml", "log.jsonl"
 
@@ -84,7 +84,7 @@ class Session:
     @classmethod
     def create(cls, corpus: Path, setup: Setup) -> "Session":
         stem = f"{safe_name(setup.speaker)}-{datetime.now():%Y-%m-%d-%H%M}"
-        folder = next(path for n in count(1) if not (path := corpus / SESSIONS / (stem + f"-{n}" * (n > 1))).exists())
+        folder = next(path for name in numbered(stem, "-") if not (path := corpus / SESSIONS / name).exists())
         setup.write(folder / _FILE)
         return cls(folder)
 
@@ -140,7 +140,7 @@ class Session:
         Unless `rejected` it joins the corpus, and the next prompt is due.
         """
         first, prompt = max(0.0, start - self.setup.pre_roll), self.prompt
-        names = (f"recording-{datetime.now():%Y-%m-%d-%H%M%S}" + f"-{n}" * (n > 1) for n in count(1))
+        names = numbered(f"recording-{datetime.now():%Y-%m-%d-%H%M%S}", "-")
         name = prompt.name if prompt else next(name for name in names if name not in self.accepted)
         take = Take(
             max(self.takes, default=0) + 1,

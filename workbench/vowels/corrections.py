@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 
 from workbench.corpus.corpus import Corpus
-from workbench.errors import FileError
-from workbench.storage import place_to_read, place_to_write, read_bytes, write_atomically
+from workbench.formats.versioned import reading_json
+from workbench.storage import place_to_read, place_to_write, write_atomically
 from workbench.vowels.tokens import Token
 
 VERSION = 1
@@ -31,13 +31,8 @@ class Corrections:
     def _load(self) -> None:
         self._by_file: dict[str, list[Correction]] = defaultdict(list)
         if (path := place_to_read(self._path)).exists():
-            try:
-                content = json.loads(read_bytes(path))
-                if content["version"] > VERSION:
-                    raise FileError(path, "written by a newer release of the workbench")
+            with reading_json(path, VERSION) as content:
                 self._by_file.update({file: [Correction(**c) for c in own] for file, own in content["files"].items()})
-            except (ValueError, KeyError, TypeError, AttributeError) as error:
-                raise FileError(path, f"damaged ({error})") from error
 
     def get(self, token: Token) -> Correction | None:
         own = self._by_file.get(self._corpus.key(token.utterance), ())

@@ -1,13 +1,18 @@
 """A corpus's vowels, measured: formant tracks and pitch for each, and the tidy table."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from workbench.acoustics.pitch import pitch
 from workbench.acoustics.sound import Array
+from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
+from workbench.errors import FileError
+from workbench.formats.audio import AudioFile
 from workbench.formats.tables import Cell, Row
 from workbench.progress import Progress
 from workbench.vowels.corrections import Corrections
@@ -15,7 +20,8 @@ from workbench.vowels.normalisation import lobanov, nearey
 from workbench.vowels.tokens import Token, vowel_tokens
 from workbench.vowels.tracker import POINTS, Candidates, Track, candidates, point, pooled
 
-_POOL = 2000  # vowels of one speaker whose candidates are held at once
+_POOL = 500  # at most so many of a speaker's vowels are judged together
+_SECONDS_A_VOWEL = 0.3  # tracking a vowel is about as much work as aligning this much audio
 _SHORTEST = 0.03  # seconds; a shorter vowel is mostly its neighbours
 _OUTLYING = 4.0  # robust standard deviations from the speaker's other tokens of the vowel
 
@@ -38,14 +44,29 @@ class Measured:
         return f"{self.token.category}{f' in “{word}”' * bool(word)}, {utterance.name}{doubts}"
 
 
-def token_candidates(token: Token) -> tuple[float, Candidates]:
+def vowel_candidates(audio: AudioFile, start: float, end: float) -> tuple[float, Candidates]:
     """A vowel's median pitch, and its candidate tracks."""
-    start, end = token.span
-    sound = token.utterance.audio.read(start - 0.04, end + 0.04)
+    sound = audio.read(start - 0.04, end + 0.04)
     track = pitch(sound, floor=65, ceiling=500)
     voiced = track.frequencies[(track.times >= start) & (track.times <= end) & np.isfinite(track.frequencies)]
     f0 = float(np.median(voiced)) if len(voiced) else np.nan
     return f0, candidates(sound, start, end, f0)
+
+
+def _pools(tokens: list[Token]) -> Iterator[list[Token]]:
+    by_speaker = defaultdict(list)
+    for token in tokens:
+        by_speaker[token.utterance.speaker].append(token)
+    for own in by_speaker.values():
+        size = math.ceil(len(own) / math.ceil(len(own) / _POOL))
+        yield from (own[first : first + size] for first in range(0, len(own), size))
+
+
+def _track_pool(vowels: list[tuple[AudioFile, float, float]], progress: Progress) -> dict[int, tuple[float, Track]]:
+    """Each vowel's pitch and track, by its place in the list."""
+    found = dict(progress.map(lambda n: (n, vowel_candidates(*vowels[n])), range(len(vowels)), "Tracking formants"))
+    judged = pooled([own for _, own in found.values()])
+    return {n: (f0, own.consensus()) for (n, (f0, _)), own in zip(found.items(), judged, strict=True)}
 
 
 @dataclass(eq=False)
@@ -55,22 +76,20 @@ class Survey:
     corrections: Corrections
 
     @classmethod
-    def of(cls, corpus: Corpus, progress: Progress) -> "Survey":
-        corrections = Corrections(corpus)
-        tokens = vowel_tokens(corpus, corpus.utterances(progress.part(0, 0.1)))
-        by_speaker = sorted(tokens, key=lambda token: token.utterance.speaker)
-        found: dict[Token, Measured] = {}
-        for first in range(0, len(tokens), _POOL):
-            part = progress.part(0.1, 1).part(first / len(tokens), min(1, (first + _POOL) / len(tokens)))
-            pools = defaultdict(list)
-            for token, f0, own in part.map(
-                lambda t: (t, *token_candidates(t)), by_speaker[first : first + _POOL], "Tracking formants"
-            ):
-                pools[token.utterance.speaker].append((token, f0, own))
-            for pool in pools.values():
-                for (token, f0, _), own in zip(pool, pooled([each[2] for each in pool]), strict=True):
-                    track = own.consensus()
-                    found[token] = Measured(token, f0, track, track.frequencies)
+    def of(cls, batch: Batch, progress: Progress) -> "Survey":
+        corpus, corrections = batch.corpus, Corrections(batch.corpus)
+        if not (tokens := vowel_tokens(corpus, corpus.utterances(progress.part(0, 0.1)))):
+            cause = "no labelled vowels were found; align it first, or check the phone tier and set in its settings"
+            raise FileError(corpus.path, cause)
+        pools = list(_pools(tokens))
+        spans = [[(token.utterance.audio, *token.span) for token in pool] for pool in pools]
+        seconds, rest = len(tokens) * _SECONDS_A_VOWEL, progress.part(0.1, 1)
+        tracked = batch.each(_track_pool, spans, lambda own: own[0][0].path, seconds, rest, "Tracking formants")
+        found = {
+            pools[number][n]: Measured(pools[number][n], f0, track, track.frequencies)
+            for number, own in tracked.items()
+            for n, (f0, track) in own.items()
+        }
         survey = cls(corpus, [found[token] for token in tokens if token in found], corrections)
         survey.review()
         return survey
@@ -103,11 +122,12 @@ class Survey:
     def normalised(self, method: str) -> Array:
         """(vowels, POINTS, 3) by "lobanov" or "nearey", from each speaker's midpoints after exclusions."""
         values = np.array([vowel.frequencies[:, :3] for vowel in self.vowels], float).reshape(-1, len(POINTS), 3)
-        speakers = np.array([vowel.token.utterance.speaker for vowel in self.vowels])
+        speakers = defaultdict(list)
+        for number, vowel in enumerate(self.vowels):
+            speakers[vowel.token.utterance.speaker].append(number)
         kept = np.array([not vowel.excluded for vowel in self.vowels], bool) & np.isfinite(values).all(axis=(1, 2))
-        for speaker in set(speakers.tolist()):
-            own = speakers == speaker
-            values[own] = {"lobanov": lobanov, "nearey": nearey}[method](values[own], values[own & kept, point(50)])
+        for own in map(np.array, speakers.values()):
+            values[own] = {"lobanov": lobanov, "nearey": nearey}[method](values[own], values[own[kept[own]], point(50)])
         return values
 
     def rows(self, tracks: bool = False) -> list[Row]:
@@ -151,7 +171,7 @@ class Survey:
             "corrected": int(vowel.corrected),
             "excluded": int(vowel.excluded),
         }
-        metadata = self.corpus.speaker_metadata.get(utterance.speaker, {})
+        metadata = self.corpus.speakers.metadata.get(utterance.speaker, {})
         cells |= {f"speaker_{column}" if column in cells else column: cell for column, cell in metadata.items()}
         for name, tier in utterance.other_tiers.items():
             marks = (

@@ -1,12 +1,14 @@
 """What the editor shows and what is selected in it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.annotation.edits import with_results
 from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import Document
 from workbench.corpus.inventories import inventory
@@ -105,6 +107,10 @@ class EditorState(QObject):
 
     def edit_tier(self, tier: Tier, description: str, run: Hashable = None) -> None:
         self.edit(self.annotation.with_tier(self.tier_index, tier), description, run)
+
+    def accept(self, results: Iterable[Tier], description: str) -> None:
+        """As one edit. The labels stay marked as a model's until a person edits or checks them."""
+        self.edit(fitted(with_results(self.annotation, results), self.audio.duration)[0], description)
 
     def refresh(self) -> None:
         """After the document has changed."""

@@ -5,7 +5,6 @@ from functools import partial
 
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
-from workbench.annotation.tiling import fitted
 from workbench.gui.commands import Command
 from workbench.gui.dialogs import Form
 from workbench.gui.editor.editor import Editor
@@ -88,10 +87,8 @@ def _convert(editor: Editor) -> None:
 
 
 def _accept_result(state: EditorState) -> None:
-    """As one edit. The labels stay marked as a model's until a person edits or checks them."""
     assert state.result
-    annotation = edits.with_results(state.annotation, [state.result.accepted()])
-    state.edit(fitted(annotation, state.audio.duration)[0], "accepting a result")
+    state.accept([state.result.accepted()], "accepting a result")
 
 
 def tier_commands(editor: Editor) -> list[Command]:

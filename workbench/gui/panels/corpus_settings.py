@@ -36,7 +36,7 @@ def edit_corpus_settings(context: Context) -> Form:
         context.window, "Corpus settings", f"Kept in {corpus.home / 'workbench.toml'}, which every command reads."
     )
     form.setMinimumWidth(540)
-    tiers = [tier.name.rpartition(" - ")[2] for each in corpus.sampled_annotations for tier in each.tiers]
+    tiers = [tier.role for each in corpus.sampled_annotations for tier in each.tiers]
     names = [_GUESS, *dict.fromkeys(tiers)]
     guessed = {
         "phone_tier": form.choice("Phone tier", names, old.phone_tier or _GUESS, editable=True),
@@ -96,7 +96,7 @@ def edit_corpus_settings(context: Context) -> Form:
         _ = (
             changed.phone_set,
             changed.tier_scheme,
-            changed.speaker_metadata,
+            changed.speakers.metadata,
             changed.lexicon,
             changed.speaker(changed.recordings[0]),
         )

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from workbench.annotation.model import Annotation
+from workbench.corpus.batch import Batch
 from workbench.corpus.document import Document
 from workbench.corpus.search import Hit, Query, find, replaced
 from workbench.errors import WorkbenchError
@@ -67,7 +68,7 @@ class SearchPanel(QWidget):
 
     def _offer_tiers(self) -> None:
         for box in (self.tier, self.around_tier):
-            names = (tier.name.rpartition(" - ")[2] for tier in self._context.state.annotation.tiers)
+            names = (tier.role for tier in self._context.state.annotation.tiers)
             set_options(box, dict.fromkeys([_ANY, *names, box.currentText()]))
 
     def search(self) -> None:
@@ -140,13 +141,14 @@ class SearchPanel(QWidget):
         self.status.setText(status)
 
     def _export_table(self) -> None:
-        from workbench.commands.search import COLUMNS, measure_hits
-
         if path := dialogs.choose_target(self, "Export measurements", "hits", dialogs.TABLE_FILES):
             corpus, hits = self._context.snapshot(), self.hits
 
             def work(progress: Progress) -> None:
-                write_table(measure_hits(corpus, hits, progress), path, COLUMNS)
+                from workbench.commands.search import COLUMNS, measure_hits
+
+                with Batch(corpus) as batch:
+                    write_table(measure_hits(batch, hits, progress), path, COLUMNS)
 
             self._context.tasks.run("Measuring", work, lambda _: self._context.say(f"Wrote {path}"))
 

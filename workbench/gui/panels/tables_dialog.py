@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QScrollArea, QWidget
 
 from workbench.evaluation.scores import Confusion
-from workbench.evaluation.summary import Table
+from workbench.evaluation.table import Table
 from workbench.gui.panels.confusion_view import ConfusionView
 from workbench.gui.widgets import STRETCH, ItemTable, boxed, button, column, configured, label, row
 

@@ -14,7 +14,7 @@ from workbench.gui.editor.signal_painter import SignalPainter
 from workbench.gui.editor.tiles import Tiles
 from workbench.gui.widgets import choice, column, configured, label, row, set_options
 from workbench.vowels.corrections import Correction
-from workbench.vowels.survey import Measured, Survey, token_candidates
+from workbench.vowels.survey import Measured, Survey, vowel_candidates
 from workbench.vowels.tracker import POINTS, Track
 
 
@@ -109,7 +109,7 @@ class TrackEditor(QWidget):
 
     def show_vowel(self, vowel: Measured) -> None:
         if vowel is not self.vowel:
-            self._alternatives = token_candidates(vowel.token)[1].alternatives()
+            self._alternatives = vowel_candidates(vowel.token.utterance.audio, *vowel.token.span)[1].alternatives()
         self.vowel = self.canvas.vowel = vowel
         self.canvas.frequencies = vowel.frequencies
         self.canvas.update()

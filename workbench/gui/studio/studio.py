@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 import workbench
-from workbench.annotation.edits import with_results
 from workbench.annotation.model import Tier
-from workbench.annotation.tiling import fitted
 from workbench.corpus.turns import SPEECH
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -130,7 +128,7 @@ class Studio(QObject):
 
         def add(speech: Tier) -> None:
             if document and self._context.open_recording(document.recording):
-                state.edit(fitted(with_results(state.annotation, [speech]), audio.duration)[0], "finding words")
+                state.accept([speech], "finding words")
                 self._context.say(f"Found {len(speech.labelled):,} words.")
 
         self._context.tasks.run("Finding words", partial(find_words, audio), add)

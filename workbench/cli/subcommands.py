@@ -1,8 +1,5 @@
-"""The command line. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
+"""Each subcommand's options. The work itself loads only when it is asked for, so that help comes at once."""
 
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,11 +7,24 @@ import typer
 from typer import Argument, Option
 
 import workbench
-from workbench.errors import UsageError, WorkbenchError
-from workbench.progress import Progress
+from workbench.cli.arguments import (
+    Bigram,
+    Dictionary,
+    Features,
+    Labels,
+    Language,
+    Model,
+    OutFolder,
+    OutModel,
+    OutTable,
+    Recordings,
+    Scheduler,
+    Words,
+)
+from workbench.cli.terminal import show_tables, working
+from workbench.errors import WorkbenchError
 
 if TYPE_CHECKING:
-    from workbench.evaluation.summary import Table
     from workbench.recording.recorder import Recorder
 
 app = typer.Typer(
@@ -25,59 +35,18 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-Recordings = Annotated[Path, Argument(metavar="PATH", help="A recording, or a folder that is searched recursively.")]
-OutFolder = Annotated[Path, Option(metavar="DIR", file_okay=False, help="The folder to write to.")]
-OutTable = Annotated[Path, Option(metavar="CSV", dir_okay=False, help="The table to write: .csv, .tsv or .xlsx.")]
-OutModel = Annotated[Path, Option(metavar="MODEL", dir_okay=False, help="The model file to write.")]
-Model = Annotated[
-    Path | None, Option("--model", metavar="MODEL", help="From `workbench train`; by default the shipped one.")
-]
-Features = Annotated[str | None, Option(metavar="cepstral|vocoder", help="The front end of Huckvale's systems.")]
-Bigram = Annotated[bool, Option("--bigram", help="Weight sequences by bigrams from the training labels.")]
-Dictionary = Annotated[Path | None, Option(metavar="FILE", help="Pronunciations, as for MFA or in CMU's form.")]
-Words = Annotated[Path | None, Option(metavar="LIST", help="A file of words, one a line.")]
-Language = Annotated[str | None, Option(metavar="CODE", help="As eSpeak NG names it, such as en-gb or ru.")]
-Labels = Annotated[str, Option(metavar="SOURCE", help="Vowel labels: transcription, listeners, or one listener.")]
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        typer.echo(f"Speech Workbench {workbench.__version__}")
+        raise typer.Exit
 
 
-@contextmanager
-def _working(bar: bool = True) -> Iterator[Progress]:
-    """Show a progress bar, then say what went wrong and set the exit status."""
-    from rich.console import Console
-    from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
-    from rich.progress import Progress as Bar
-
-    console, status = Console(stderr=True), 0
-    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    shown = Bar(*columns, console=console, transient=True, disable=not (bar and console.is_terminal))
-    task = shown.add_task("Starting", total=1)
-    progress = Progress(lambda fraction, message: shown.update(task, completed=fraction, description=message))
-    failures = []
-    try:
-        with shown:
-            yield progress
-    except WorkbenchError as error:
-        failures, status = [error], 2 if isinstance(error, UsageError) else 1
-    except KeyboardInterrupt:
-        progress.cancel()
-        raise
-    for line in [*progress.notes, *dict.fromkeys(f"error: {error}" for error in (*progress.problems, *failures))]:
-        typer.echo(line, err=True)
-    if status or progress.problems:
-        raise typer.Exit(status or 1)
-
-
-def _show(tables: Iterable["Table"]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
-    for table in tables:
-        shown = Table(*table.columns, title=table.title, title_justify="left", box=box.SIMPLE_HEAD)
-        for row in table.rows:
-            shown.add_row(*row)
-        console.print(shown, *filter(None, [table.caption]))
+@app.callback()
+def _common(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 @app.command("open")
@@ -90,6 +59,13 @@ def open_window(path: Annotated[Path | None, Argument(help="A recording or a fol
     except WorkbenchError as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from error
+
+
+@app.command()
+def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
+    """Copy the demo corpus, to try the other commands on."""
+    with working(bar=False):
+        workbench.demo(folder)
 
 
 @app.command()
@@ -110,7 +86,7 @@ def evaluate(
     dictionary: Dictionary = None,
 ) -> None:
     """Train recognisers and score them on speech that they never saw."""
-    with _working() as progress:
+    with working() as progress:
         from workbench.evaluation.summary import headline_tables
 
         evaluation = workbench.evaluate(
@@ -128,7 +104,7 @@ def evaluate(
             out=out,
             progress=progress,
         )
-        _show(headline_tables(evaluation))
+        show_tables(headline_tables(evaluation))
         typer.echo(f"Report: {out / 'report.html'}")
 
 
@@ -145,7 +121,7 @@ def train(
     language: Language = None,
 ) -> None:
     """Train a model on recordings with labels or transcripts."""
-    with _working() as progress:
+    with working() as progress:
         workbench.train(
             kind,
             path,
@@ -162,11 +138,18 @@ def train(
 
 @app.command()
 def recognise(
-    path: Recordings, out: OutFolder, model: Model = None, words: Words = None, dictionary: Dictionary = None
+    path: Recordings,
+    out: OutFolder,
+    model: Model = None,
+    words: Words = None,
+    dictionary: Dictionary = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Recognise tiers, and with a word list, the word."""
-    with _working() as progress:
-        workbench.recognise(path, model=model, words=words, dictionary=dictionary, out=out, progress=progress)
+    with working() as progress:
+        workbench.recognise(
+            path, model=model, words=words, dictionary=dictionary, out=out, scheduler=scheduler, progress=progress
+        )
 
 
 @app.command()
@@ -175,10 +158,11 @@ def classify(
     out: OutTable,
     model: Model = None,
     network: Annotated[Path | None, Option(metavar="DIR", help="Also write each network of segments here.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Give each vowel's probabilities, finding the vowels if they are not labelled."""
-    with _working() as progress:
-        workbench.classify(path, model=model, out=out, network=network, progress=progress)
+    with working() as progress:
+        workbench.classify(path, model=model, out=out, network=network, scheduler=scheduler, progress=progress)
 
 
 @app.command()
@@ -189,18 +173,26 @@ def align(
     retime: Annotated[bool, Option("--retime", help="Keep the phone labels, and find their times afresh.")] = False,
     dictionary: Dictionary = None,
     language: Language = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the words and phones of each transcript."""
-    with _working() as progress:
+    with working() as progress:
         workbench.align(
-            path, model=model, retime=retime, dictionary=dictionary, language=language, out=out, progress=progress
+            path,
+            model=model,
+            retime=retime,
+            dictionary=dictionary,
+            language=language,
+            out=out,
+            scheduler=scheduler,
+            progress=progress,
         )
 
 
 @app.command()
 def annotate(path: Recordings, out: OutFolder, dictionary: Dictionary = None) -> None:
     """Give monosyllables Huckvale's sub-phonemic labels and tiers."""
-    with _working() as progress:
+    with working() as progress:
         workbench.annotate(path, dictionary=dictionary, out=out, progress=progress)
 
 
@@ -213,8 +205,8 @@ def design(
     language: Language = "en-us",
 ) -> None:
     """Choose training and test words that cover a syllable grammar."""
-    with _working():
-        _show(
+    with working():
+        show_tables(
             [workbench.design(dictionary=dictionary, words=words, grammar=grammar, language=language, out=out).summary]
         )
 
@@ -228,8 +220,10 @@ def learn(
     dictionary: Dictionary = None,
 ) -> None:
     """Retrain the aligner on the recordings marked as checked."""
-    with _working() as progress:
-        _show([workbench.learn(path, model=model, redo=redo, dictionary=dictionary, out=out, progress=progress).table])
+    with working() as progress:
+        show_tables(
+            [workbench.learn(path, model=model, redo=redo, dictionary=dictionary, out=out, progress=progress).table]
+        )
 
 
 @app.command()
@@ -237,7 +231,7 @@ def download(
     source: Annotated[Path | None, Option("--from", metavar="DIR", help="Take it from this folder.")] = None,
 ) -> None:
     """Fetch the large encoder (378 MB)."""
-    with _working() as progress:
+    with working() as progress:
         typer.echo(workbench.download(source=source, progress=progress))
 
 
@@ -246,10 +240,11 @@ def measure(
     path: Recordings,
     out: OutTable,
     tracks: Annotated[bool, Option("--tracks", help="Give a row for every 5% of each vowel.")] = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure each vowel's formants, pitch and duration."""
-    with _working() as progress:
-        workbench.measure(path, tracks=tracks, out=out, progress=progress)
+    with working() as progress:
+        workbench.measure(path, tracks=tracks, out=out, scheduler=scheduler, progress=progress)
 
 
 @app.command()
@@ -259,10 +254,11 @@ def endpoint(
     words: Words = None,
     cut: Annotated[bool, Option("--cut", help="Also write each word as a file, named from the list.")] = False,
     pause: Annotated[float, Option(min=0.1, help="Seconds of silence that end a word; longer for phrases.")] = 0.3,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find the words in long recordings."""
-    with _working() as progress:
-        workbench.endpoint(path, words=words, cut=cut, pause=pause, out=out, progress=progress)
+    with working() as progress:
+        workbench.endpoint(path, words=words, cut=cut, pause=pause, out=out, scheduler=scheduler, progress=progress)
 
 
 @app.command()
@@ -290,7 +286,7 @@ def record(
             shown.append(line)
             typer.echo(line)
 
-    with _working(bar=False) as progress:
+    with working(bar=False) as progress:
         script = {"carrier": carrier, "repetitions": repetitions, "shuffle": shuffle}
         session = (
             prompts
@@ -310,9 +306,10 @@ def search(
     context: Annotated[str, Option(metavar="PATTERN", help="What a label around it must match.")] = "",
     context_tier: Annotated[str, Option(help="The tier of that label.")] = "",
     audio: Annotated[Path | None, Option(metavar="DIR", help="Also write each hit as audio with labels.")] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find labels, with their duration, pitch, intensity and spectral moments."""
-    with _working() as progress:
+    with working() as progress:
         workbench.search(
             path,
             pattern,
@@ -321,6 +318,7 @@ def search(
             context_tier=context_tier,
             out=out,
             audio=audio,
+            scheduler=scheduler,
             progress=progress,
         )
 
@@ -332,8 +330,8 @@ def agree(
     out: Annotated[Path | None, Option(metavar="DIR", file_okay=False, help="Also write a report here.")] = None,
 ) -> None:
     """Measure agreement between labellings."""
-    with _working() as progress:
-        _show(workbench.agree(*paths, tier=tier, out=out, progress=progress).tables)
+    with working() as progress:
+        show_tables(workbench.agree(*paths, tier=tier, out=out, progress=progress).tables)
 
 
 @app.command()
@@ -344,15 +342,6 @@ def convert(
     format: Annotated[str | None, Option(help="textgrid, eaf, htk, mlf, timit, xwaves or audacity.")] = None,
 ) -> None:
     """Convert labels from one format to another, by extension."""
-    with _working():
+    with working():
         for path in workbench.convert(source, target, tier=tier, format=format):
             typer.echo(path)
-
-
-def main() -> None:
-    arguments = sys.argv[1:]
-    commands = {command.name or command.callback.__name__ for command in app.registered_commands if command.callback}
-    first = arguments[0] if arguments else "."
-    # A lone word that is no command and no file is more likely a mistyped command than a mistyped path.
-    is_path = first not in commands and not first.startswith("-") and (Path(first).exists() or not first.isalpha())
-    app(["open", *arguments] if is_path else arguments, prog_name="workbench")

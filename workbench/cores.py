@@ -1,0 +1,40 @@
+"""Sharing the cores among threads."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_thread = threading.local()
+
+
+def own_cores() -> int:
+    """How many this thread may keep busy: all of them, or its share within a pool."""
+    return getattr(_thread, "cores", CORES)
+
+
+def limit_cores(count: int) -> None:
+    _thread.cores = max(1, count)
+
+
+def thread_pool(jobs: int) -> ThreadPoolExecutor:
+    """Whose threads divide this one's cores between them."""
+    threads = max(1, min(jobs, own_cores()))
+    return ThreadPoolExecutor(threads, initializer=limit_cores, initargs=(own_cores() // threads,))
+
+
+def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Map over threads, in order."""
+    items = list(items)
+    if min(len(items), own_cores()) < 2:
+        return [function(item) for item in items]
+    pool = thread_pool(len(items))
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,33 @@
+"""Writing results as a self-contained HTML page, and as JSON."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.evaluation.scores import Confusion
+from workbench.evaluation.table import Table
+from workbench.storage import RESOURCES, write_atomically
+
+VERSION = 1  # of the JSON
+
+
+def write_page(
+    path: Path, title: str, tables: Sequence[Table], confusions: Mapping[str, Confusion], **sections: Any
+) -> None:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(RESOURCES), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    page = environment.get_template("report.html.jinja").render(
+        title=title, tables=tables, confusions=confusions, **sections
+    )
+    write_atomically(path, page)
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    """Strict JSON, in which what could not be measured is null."""
+    loose = json.dumps({"version": VERSION} | content, default=lambda array: array.tolist())
+    strict = json.loads(loose, parse_constant=lambda name: None, parse_float=lambda text: round(float(text), 4))
+    write_atomically(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")

@@ -1,0 +1,32 @@
+"""What all of the product's own files share: a format version, and one way to say that they cannot be read."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import FileError
+from workbench.storage import read_bytes
+
+
+def check_version(path: Path, found: int, known: int) -> None:
+    if found > known:
+        raise FileError(path, "written by a newer release of the workbench")
+
+
+@contextmanager
+def blaming_damage(path: Path, cause: str = "damaged") -> Iterator[None]:
+    """Turn the errors of taking unexpected JSON apart into one that names `path`."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise FileError(path, f"{cause} ({error})") from error
+
+
+@contextmanager
+def reading_json(path: Path, known: int, cause: str = "damaged") -> Iterator[dict[str, Any]]:
+    with blaming_damage(path, cause):
+        content = json.loads(read_bytes(path))
+        check_version(path, content["version"], known)
+        yield content
