@@ -1,10 +1,13 @@
 """Sharing the cores among threads."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,6 +25,19 @@ def limit_cores(count: int) -> None:
     _thread.cores = max(1, count)
 
 
+@lru_cache(maxsize=1)
+def _libraries(modules_loaded: int) -> Any:
+    """Finding them is slow, and only an import can add one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For while the cores are busy with threads or processes of our own."""
+    return _libraries(len(sys.modules)).limit(limits=1)
+
+
 def thread_pool(jobs: int) -> ThreadPoolExecutor:
     """Whose threads divide this one's cores between them."""
     threads = max(1, min(jobs, own_cores()))
@@ -35,6 +51,7 @@ def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[
         return [function(item) for item in items]
     pool = thread_pool(len(items))
     try:
-        return list(pool.map(function, items))
+        with one_blas_thread():
+            return list(pool.map(function, items))
     finally:
         pool.shutdown(cancel_futures=True)

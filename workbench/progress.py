@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import TypeVar
 
 from workbench.cores import parallel
@@ -55,27 +56,29 @@ class Progress:
         """For steps that run side by side: they can be cancelled, but do not move the bar."""
         return replace(self, listener=lambda fraction, message: None)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
-        """Run on every core. An item that raises `FileError` joins `problems` and is left out of the results."""
-        from threadpoolctl import threadpool_limits
+    def each(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
+        """Run on every core, in threads."""
+        items, done = list(items), count(1)
 
-        items, done, lock = list(items), 0, threading.Lock()
+        def step(item: Item) -> Result:
+            self.check()
+            result = function(item)
+            self.report(next(done) / len(items), message)
+            return result
+
+        self.report(0, message)
+        return parallel(step, items)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
+        """As `each`, but an item that raises `FileError` joins `problems` and is left out of the results."""
 
         def attempt(item: Item) -> Result | FileError:
-            nonlocal done
-            self.check()
             try:
                 return function(item)
             except FileError as error:
                 return error
-            finally:
-                with lock:
-                    done += 1
-                    self.report(done / len(items), message)
 
-        self.report(0, message)
-        with threadpool_limits(1 if len(items) > 1 else None):
-            outcomes = parallel(attempt, items)
+        outcomes = self.each(attempt, items, message)
         self.complain(outcome for outcome in outcomes if isinstance(outcome, FileError))
         return [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
 

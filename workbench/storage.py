@@ -5,15 +5,17 @@ import re
 import shutil
 import unicodedata
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from workbench.errors import ContentError, FileError, blaming
 
 MAX_TEXT_BYTES = 500_000_000
+Stamp = list[list[Any]]  # changes whenever one of its files does
 _PACKAGE = Path(__file__).parent
 # A wheel holds the shipped folders inside the package; a checkout holds them beside it.
 _SHIPPED = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
@@ -54,6 +56,10 @@ def place_to_read(path: Path) -> Path:
     return max(copies, key=lambda copy: copy.stat().st_mtime_ns, default=path)
 
 
+def stamp(paths: Iterable[Path]) -> Stamp:
+    return [[str(p), (status := p.stat()).st_mtime_ns, status.st_size, status.st_ino] for p in paths if p.exists()]
+
+
 def numbered(name: str, between: str) -> Iterator[str]:
     """`name`, and then with 2, 3 and so on after it, for finding one that is free."""
     return chain([name], (f"{name}{between}{number}" for number in count(2)))
@@ -88,7 +94,7 @@ def read_text(path: Path) -> str:
         return decode(read_bytes(path))
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[str | bytes]) -> None:
     """Whatever happens, `path` ends up holding either all of its old content or all of the new."""
     target = path.resolve()
     temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -98,7 +104,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with temporary.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                for part in [content] if isinstance(content, str | bytes) else content:
+                    file.write(part.encode() if isinstance(part, str) else part)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from workbench.cores import CORES, limit_cores, own_cores, thread_pool
+from workbench.cores import CORES, limit_cores, one_blas_thread, own_cores, thread_pool
 from workbench.errors import ContentError, FileError, UsageError, WorkbenchError
 from workbench.progress import Cancelled, Progress
 
@@ -101,8 +101,6 @@ def _attempt(work: Work, item: Any, progress: Progress) -> Outcome:
 
 @contextmanager
 def _threads(work: Work, items: Sequence[Any], progress: Progress, started: dict[int, float]) -> Iterator[_Pool]:
-    from threadpoolctl import threadpool_limits
-
     def run(number: int) -> list[Outcome]:
         def listen(fraction: float, message: str) -> None:
             if is_over:
@@ -112,7 +110,7 @@ def _threads(work: Work, items: Sequence[Any], progress: Progress, started: dict
         return [_attempt(work, items[number], progress.apart(listen))]
 
     pool, is_over = thread_pool(len(items)), False
-    with threadpool_limits(1):
+    with one_blas_thread():
         try:
             yield _Pool(lambda chunk: pool.submit(run, *chunk), 2 * CORES)
         finally:
@@ -144,11 +142,9 @@ def _unpacked(packed: bytes) -> Work:
 
 
 def _run_chunk(packed: bytes, items: list[Any], cores: int) -> list[Outcome]:
-    from threadpoolctl import threadpool_limits
-
     work = _unpacked(packed)
     limit_cores(cores)
-    with threadpool_limits(1):
+    with one_blas_thread():
         return [_attempt(work, item, Progress()) for item in items]
 
 

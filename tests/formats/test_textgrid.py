@@ -34,6 +34,10 @@ def praat_reads(path):
     return tiers
 
 
+def rendered(annotation):
+    return "".join(textgrid.render(annotation))
+
+
 @pytest.mark.parametrize("form", ["text file", "short text file", "binary file", "chronological text file"])
 def test_praat_reads_ours_and_we_read_each_of_its_forms(tmp_path, form):
     annotation = AWKWARD.spliced(0, 0, [tier("ipa", [-0.5, 2], ["ʃĩː 𐞥 שָׁלוֹם"])])
@@ -46,11 +50,11 @@ def test_praat_reads_ours_and_we_read_each_of_its_forms(tmp_path, form):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_give_the_same_annotation(encoding, newline):
-    assert textgrid.parse(textgrid.render(AWKWARD).replace("\n", newline).encode(encoding)) == AWKWARD
+    assert textgrid.parse(rendered(AWKWARD).replace("\n", newline).encode(encoding)) == AWKWARD
 
 
 def test_elans_spacing_and_negative_zero():
-    text = textgrid.render(Annotation.of([tier("a", [0, 1], "x")]))
+    text = rendered(Annotation.of([tier("a", [0, 1], "x")]))
     text = text.replace(" \n", "\n").replace("item [1]", "item[1]").replace("xmin = 0", "xmin = -0")
     assert plain(textgrid.parse(text.encode())) == [("a", False, [(0, 1, "x")])]
 
@@ -67,15 +71,13 @@ def test_elans_spacing_and_negative_zero():
     ],
 )
 def test_a_malformed_file_is_refused_with_its_name_line_and_cause(tmp_path, old, new, message):
-    (path := tmp_path / "bad.TextGrid").write_text(
-        textgrid.render(Annotation.of([tier("a", [0, 1], "x")])).replace(old, new)
-    )
+    (path := tmp_path / "bad.TextGrid").write_text(rendered(Annotation.of([tier("a", [0, 1], "x")])).replace(old, new))
     with pytest.raises(WorkbenchError, match=f"bad.TextGrid: {message}"):
         read_annotation(path)
 
 
 def test_a_file_beyond_the_limit_is_refused_before_its_labels_are_read():
-    text = textgrid.render(Annotation.of([tier("a", [0, 1], "x")]))
+    text = rendered(Annotation.of([tier("a", [0, 1], "x")]))
     with pytest.raises(WorkbenchError, match="limit of 2,000,000"):
         textgrid.parse(text.replace("intervals: size = 1", f"intervals: size = {fields.MAX_LABELS + 1}").encode())
 

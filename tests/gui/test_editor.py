@@ -4,7 +4,7 @@ import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QTabWidget
 
 from tests.helpers import spoken, tier, vowel, write_noise
 from workbench import Annotation, Corpus, WorkbenchError, read_annotation, read_audio, write_annotation
@@ -270,7 +270,7 @@ def test_the_corpus_settings_say_which_tier_holds_phones(app, tmp_path):
         write_noise(tmp_path / "a.wav").with_suffix(".TextGrid"),
     )
     app.open(tmp_path).run("corpus_settings")
-    fields = app.form().fields
+    fields = app.form().findChild(QTabWidget).widget(0).layout()
     fields.itemAt(0, fields.ItemRole.FieldRole).widget().setCurrentText("mine")
     fields.itemAt(3, fields.ItemRole.FieldRole).widget().setPlainText("EE iy")
     app.form().accept()

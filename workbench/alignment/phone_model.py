@@ -53,7 +53,7 @@ def phone_inventory(examples: Sequence[Sequence[Label]]) -> dict[str, int]:
 
 def phone_answers(units: Sequence[Label], numbers: dict[str, int], grid: Grid) -> Array:
     """(frames, 4): each frame's phone, the one before, the one after, and its place beside the nearest boundary."""
-    if not units:
+    if not (units := grid.around(units)):
         return np.full((grid.size, 4), -1)
     starts, ends = np.array([unit[:2] for unit in units]).T
     phones = np.array([numbers[unit.text] for unit in units])

@@ -109,14 +109,19 @@ def clipped(tier: Tier, start: float, end: float) -> list[Label]:
     return [label._replace(start=max(label.start, start), end=min(label.end, end)) for label in inside]
 
 
-def excerpt(annotation: Annotation, start: float, end: float) -> Annotation:
+def shifted(labels: Iterable[Label], seconds: float) -> list[Label]:
+    return [label._replace(start=label.start + seconds, end=label.end + seconds) for label in labels]
+
+
+def part_of(tier: Tier, start: float, end: float) -> Tier:
     """The labels of a span, timed from its start."""
+    return replace(tier, labels=tuple(shifted(clipped(tier, start, end), -start)), start=0.0, end=end - start)
 
-    def cut(tier: Tier) -> Tier:
-        moved = (part._replace(start=part.start - start, end=part.end - start) for part in clipped(tier, start, end))
-        return replace(tier, labels=tuple(moved), start=0.0, end=end - start)
 
-    return replace(annotation, tiers=tuple(map(cut, annotation.tiers)), start=0.0, end=end - start)
+def excerpt(annotation: Annotation, start: float, end: float) -> Annotation:
+    return replace(
+        annotation, tiers=tuple(part_of(t, start, end) for t in annotation.tiers), start=0.0, end=end - start
+    )
 
 
 def blank_tier(annotation: Annotation, name: str, is_points: bool = False) -> Tier:

@@ -1,6 +1,6 @@
 """Agreement between labellings."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from pathlib import Path
 
@@ -24,6 +24,9 @@ from workbench.vowels.tokens import vowel_tokens
 class Agreement:
     listeners: ListenerAgreement | None
     segments: list[SegmentAgreement]
+    labellings: dict[Path, dict[str, Annotation]] = field(
+        default_factory=dict, repr=False
+    )  # by recording, in lower case
 
     @property
     def tables(self) -> list[Table]:
@@ -37,7 +40,10 @@ class Agreement:
         return {f"{each.tier}: {each.first} against {each.second}": each.labels for each in small}
 
     def write(self, folder: Path) -> None:
-        write_json(folder / "agreement.json", asdict(self))
+        write_json(
+            folder / "agreement.json",
+            {"listeners": self.listeners and asdict(self.listeners), "segments": list(map(asdict, self.segments))},
+        )
         write_page(folder / "agreement.html", "Agreement", self.tables, self.confusions)
 
 
@@ -52,7 +58,9 @@ def agree(
             agreement = Agreement(_among_listeners(as_corpus(paths[0]), progress), [])
         else:
             places = [path.path if isinstance(path, Corpus) else Path(path) for path in paths]
-            agreement = Agreement(None, _among_segmentations(places, tier, progress))
+            read = [_labellings(path, progress.share(number, len(places))) for number, path in enumerate(places)]
+            by_path = {path.absolute(): own for path, own in zip(places, read, strict=True)}
+            agreement = Agreement(None, _among_segmentations(places, read, tier, progress), by_path)
     if out:
         agreement.write(Path(out))
     return agreement
@@ -65,9 +73,10 @@ def _among_listeners(corpus: Corpus, progress: Progress) -> ListenerAgreement:
     return listener_agreement(judged, {token: token.category for token in tokens})
 
 
-def _among_segmentations(paths: list[Path], tier: str | None, progress: Progress) -> list[SegmentAgreement]:
+def _among_segmentations(
+    paths: list[Path], labellings: list[dict[str, Annotation]], tier: str | None, progress: Progress
+) -> list[SegmentAgreement]:
     distinct = len({path.name for path in paths}) == len(paths)
-    labellings = [_labellings(path, progress.share(number, len(paths))) for number, path in enumerate(paths)]
     found = []
     for (a, first), (b, second) in combinations(zip(paths, labellings, strict=True), 2):
         names = (a.name, b.name) if distinct else (str(a), str(b))
@@ -76,6 +85,7 @@ def _among_segmentations(paths: list[Path], tier: str | None, progress: Progress
         pairs = [(first[name], second[name]) for name in first if name in second]
         for name in [tier] if tier else dict.fromkeys(t.name for own, _ in pairs for t in own.tiers):
             tiers = [(x, y) for own, other in pairs if (x := own.find(name)) and (y := _partner(name, own, other))]
+            progress.check()
             found += [segment_agreement(*names, tiers)] if tiers else []
     if not found:
         raise WorkbenchError("The labellings have no recording and tier in common.")

@@ -13,10 +13,9 @@ from workbench.commands.inputs import PathLike
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import Document
-from workbench.corpus.journal import Stamp
 from workbench.corpus.recordings import Recording
 from workbench.progress import Progress
-from workbench.storage import place_to_write
+from workbench.storage import Stamp, place_to_write
 
 Change = Callable[[Recording, Annotation, Progress], Annotation]
 

@@ -10,12 +10,12 @@ from workbench.commands.models import as_model
 from workbench.commands.outputs import ranked_text, write_result
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
-from workbench.errors import blaming
+from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.phonetics.transcripts import read_word_list
 from workbench.progress import Progress
 from workbench.tiers.model import TierModel
-from workbench.tiers.words import WordRanker
+from workbench.tiers.words import LONGEST, WordRanker
 from workbench.vowels.network import Ranking
 
 
@@ -60,9 +60,13 @@ def recognise(
 def recognised(
     model: TierModel, ranker: WordRanker | None, audio: AudioFile, progress: Progress
 ) -> tuple[dict[str, Tier], Ranking]:
+    if not ranker:
+        return model.recognise(audio, progress), []
+    if audio.duration > LONGEST:
+        cause = f"is longer than {LONGEST:g} s, but a word list is matched against one word; cut it up with `endpoint`"
+        raise FileError(audio.path, cause)
     scores = model.scorer.scores(audio, progress)
-    with blaming(audio.path):
-        return model.recognise(audio, progress, scores), ranker.ranking(ranker.stream_scores(scores)) if ranker else []
+    return model.recognise(audio, progress, scores), ranker.ranking(ranker.stream_scores(scores))
 
 
 def spoken_span(model: TierModel, tiers: dict[str, Tier]) -> Label:

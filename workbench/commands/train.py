@@ -13,7 +13,7 @@ from workbench.evaluation.plan import FRONT_ENDS, RECIPES_FOR, Plan, check_choic
 from workbench.progress import Progress
 from workbench.tiers.training import train_tiers
 from workbench.vowels.listeners import labels_from
-from workbench.vowels.recipes import VowelModel, measure_tokens, train_classifier
+from workbench.vowels.recipes import VowelModel, measure_tokens, train_classifier, training_sample
 from workbench.vowels.tokens import TRANSCRIPTION
 
 _BOOTSTRAP_ROUNDS = 2
@@ -68,7 +68,7 @@ def train(
 
 def _train_vowels(recipe: str, material: Material, source: str, progress: Progress) -> VowelModel:
     tokens = material.usable(material.tokens()) if source == TRANSCRIPTION else material.tokens()
-    labels = labels_from(source, material.corpus, tokens, for_training=True)
+    labels = training_sample(labels_from(source, material.corpus, tokens, for_training=True))
     measured = measure_tokens(recipe, list(labels), progress.part(0, 0.4))
     classifier = train_classifier(recipe, labels, measured, progress.part(0.4, 0.55))
     phones = material.phones(progress.part(0.55, 0.6))

@@ -1,6 +1,7 @@
 """A recording or a folder of them, read in the light of its settings."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +24,10 @@ from workbench.storage import place_to_read, place_to_write
 
 Result = TypeVar("Result")
 _OWN_ALIGNER = "learnt-aligner.model"
-_SAMPLE = 40  # recordings from which the phone set is guessed
+_SAMPLE, _SAMPLE_LABELS = (
+    40,
+    30_000,
+)  # recordings, and at most about so many labels, from which the phone set is guessed
 _OVERRUN = 0.5  # seconds by which speech labels may outlast their audio before they are taken for another file's
 
 
@@ -115,7 +119,9 @@ class Corpus:
             return tiers_by_speaker(annotation, (self.settings.phone_tier,))
         found = tiers_by_speaker(annotation, PHONE_TIER_NAMES)
         if not found and len(annotation.tiers) == 1 and not annotation.tiers[0].is_points:
-            labels = {self._mapped(label.text) for label in annotation.tiers[0].labelled}
+            labels = {
+                self._mapped(text) for text in {label.text for label in annotation.tiers[0].labels} if text.strip()
+            }
             known = sum(
                 built_in(guess).phone(label) is not None for guess in [guess_phone_set(labels)] for label in labels
             )
@@ -127,10 +133,18 @@ class Corpus:
 
     @cached_property
     def sampled_annotations(self) -> list[Annotation]:
-        """Those of a spread of recordings, to guess from."""
+        """Those of a spread of recordings, to guess from. Each tier keeps one label of each text."""
         labelled = [r for r in self.recordings if any(path.suffix.lower() != ".txt" for path in r.beside)]
-        pool = labelled or self.recordings
-        return Progress().map(self.annotation, pool[:: max(1, len(pool) // _SAMPLE)], "")
+        pool, sample, count = labelled or self.recordings, [], 0
+        for recording in pool[:: max(1, len(pool) // _SAMPLE)]:
+            with suppress(FileError):
+                annotation = self.annotation(recording)
+                count += sum(len(tier.labels) for tier in annotation.tiers)
+                tiers = (replace(t, labels=tuple({a.text: a for a in t.labels}.values())) for t in annotation.tiers)
+                sample.append(replace(annotation, tiers=tuple(tiers)))
+            if count > _SAMPLE_LABELS and any(map(self.phone_tiers, sample)):
+                break
+        return sample
 
     @cached_property
     def sampled_phone_labels(self) -> set[str]:

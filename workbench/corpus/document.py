@@ -8,12 +8,12 @@ from workbench.annotation.history import Change, History
 from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.journal import Journal, Stamp
+from workbench.corpus.journal import Journal
 from workbench.corpus.recordings import Recording
 from workbench.errors import FileError
 from workbench.formats import provenance, textgrid
 from workbench.formats.labels import write_annotation
-from workbench.storage import numbered, place_to_read, read_bytes, write_atomically
+from workbench.storage import Stamp, numbered, place_to_read, read_bytes, stamp, write_atomically
 
 
 class ChangedElsewhere(FileError):
@@ -41,7 +41,8 @@ class Document:
         """Labels that cannot be read leave the recording open without them; their file is never lost."""
         self.stamp, self._is_unreadable = self._stamp(), False
         try:
-            annotation, self.notices = fitted(self.corpus.annotation(self.recording), self.audio.duration)
+            self._as_read = self.corpus.annotation(self.recording)  # held, so that other readers can share it
+            annotation, self.notices = fitted(self._as_read, self.audio.duration)
         except FileError as error:
             annotation, self.notices = Annotation((), 0.0, self.audio.duration), [f"The labels cannot be read. {error}"]
             self._is_unreadable = True
@@ -51,8 +52,7 @@ class Document:
 
     def _stamp(self) -> Stamp:
         best = place_to_read(self.recording.textgrid)
-        paths = [best] if best.exists() else list(filter(Path.exists, self.recording.beside))
-        return [[str(path), (status := path.stat()).st_mtime_ns, status.st_size, status.st_ino] for path in paths]
+        return stamp([best]) or stamp(self.recording.beside)
 
     @property
     def annotation(self) -> Annotation:

@@ -7,7 +7,7 @@ then a line for each change. A folder whose lock is free was left by a program t
 import json
 import shutil
 import uuid
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +17,10 @@ from workbench.annotation.history import Change, LabelSplice
 from workbench.annotation.model import Annotation, Tier
 from workbench.errors import FileError
 from workbench.formats.provenance import label_from_row
-from workbench.storage import user_folder, write_atomically
+from workbench.formats.versioned import to_json
+from workbench.storage import Stamp, user_folder, write_atomically
 
 VERSION = 1
-Stamp = list[list[Any]]  # what the label files on disk were like
-
-
-def _line(content: object) -> str:
-    return json.dumps(content, default=lambda item: {f.name: getattr(item, f.name) for f in fields(item)}) + "\n"
 
 
 def _revived(item: dict[str, Any]) -> Any:
@@ -61,13 +57,14 @@ class Journal:
         self._interrupted.add(audio)
         try:
             if is_open:
-                with path.open("a", encoding="ascii") as file:
-                    file.write(_line(change))
+                with path.open("ab") as file:
+                    file.write(to_json(change) + b"\n")
             else:
                 if not self._lock.is_locked:
                     self._lock.acquire()
                 where = {"version": VERSION, "corpus": str(corpus), "audio": str(audio), "stamp": stamp}
-                write_atomically(path, _line(where | {"annotation": annotation}))
+                opening = json.dumps(where)[:-1]  # which, unlike to_json, takes any file name
+                write_atomically(path, [opening, ', "annotation": ', to_json(annotation), "}\n"])
         except OSError as error:
             raise FileError(path, error.strerror or str(error)) from error
         self._interrupted.discard(audio)
@@ -86,7 +83,7 @@ class Journal:
 class Unsaved:
     corpus: Path
     audio: Path
-    stamp: Stamp
+    stamp: Stamp  # of the label files
     annotation: Annotation
     file: Path
 

@@ -1,21 +1,26 @@
 """Finding recordings and the label files that lie beside them."""
 
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import FileError, blaming
-from workbench.formats import htk
+from workbench.formats import htk, provenance
 from workbench.formats.audio import AUDIO_SUFFIXES, is_audio
 from workbench.formats.labels import FORMATS, is_transcript, read_annotation, read_transcript
-from workbench.storage import is_writable, place_to_read, read_text, stand_in
+from workbench.storage import is_writable, place_to_read, read_text, stamp, stand_in
 
 SESSIONS = "recording-sessions"  # holds rejected takes and raw streams, which are no part of the corpus
+LARGE_LABELS = 2_000_000  # bytes, from which reading a label file takes a noticeable time
+_HELD: WeakValueDictionary[str, Annotation] = WeakValueDictionary()
+_READING = threading.Lock()
 _NEVER_AUDIO = {*FORMATS, ".json", ".toml", ".csv", ".tsv", ".original"}
 
 
@@ -47,7 +52,7 @@ class Recording:
         return timed[:1]
 
     def read_labels(self) -> Annotation:
-        parts = [read_annotation(path) for path in self.label_files()]
+        parts = [_shared_annotation(path) for path in self.label_files()]
         if len(parts) == 1:
             return parts[0]
         if parts:
@@ -65,6 +70,16 @@ class Recording:
     def output(self, folder: Path) -> Path:
         """Its TextGrid in an output folder that mirrors the corpus."""
         return (folder / self.name).with_suffix(".TextGrid")
+
+
+def _shared_annotation(path: Path) -> Annotation:
+    """A large file that the editor holds is not read, and held, again by a search or a scan."""
+    with blaming(path):
+        if path.stat().st_size < LARGE_LABELS:
+            return read_annotation(path)
+        key = str(stamp([path, provenance.path_for(path)]))
+    with _READING:
+        return _HELD.get(key) or _HELD.setdefault(key, read_annotation(path))
 
 
 @lru_cache(maxsize=8)

@@ -18,6 +18,7 @@ class Doubt(NamedTuple):
     tier: str
     label: Label
     reason: str
+    word: str = ""
 
 
 def doubts_in(recording: Recording, annotation: Annotation) -> Iterable[Doubt]:
@@ -26,14 +27,12 @@ def doubts_in(recording: Recording, annotation: Annotation) -> Iterable[Doubt]:
     for tier in annotation.tiers:
         if tier.name.endswith("words") and tier.name.removesuffix("words") + "phones" in names:
             continue
+        words = annotation.find(tier.name.removesuffix("phones") + "words")
         for label in (label for label in tier.labelled if not label.trusted):
-            known = [
-                (c, why)
-                for c, why in ((label.confidence, "label"), (label.boundary_confidence, "start"))
-                if c is not None
-            ]
+            confidences = (label.confidence, "label"), (label.boundary_confidence, "start")
+            known = [(confidence, reason) for confidence, reason in confidences if confidence is not None]
             confidence, reason = min(known, default=(0.0, "mismatch") if tier.is_points else (1.0, "unchecked"))
-            yield Doubt(confidence, recording, tier.name, label, reason)
+            yield Doubt(confidence, recording, tier.name, label, reason, words.text_at(label.middle) if words else "")
 
 
 def review_queue(corpus: Corpus, suspects: Iterable[Doubt], progress: Progress) -> list[Doubt]:

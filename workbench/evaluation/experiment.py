@@ -48,18 +48,16 @@ class Evaluation:
         found = []
         for outcome in self.vowels[:1] if self.source == "hand-labelled" else ():
             for token, decision in outcome.decisions.items():
-                tier, (best, sure), own = (
-                    token.utterance.phones,
-                    decision.ranking[0],
-                    dict(decision.ranking).get(token.category, 1),
-                )
+                tier, words, middle = token.utterance.phones, token.utterance.words, token.segment.middle
+                (best, sure), own = decision.ranking[0], dict(decision.ranking).get(token.category, 1)
                 if (
                     tier
                     and own < _UNLIKELY
                     and sure > 0.5
-                    and not (label := tier.labels[tier.index_at(token.segment.middle)]).checked
+                    and not (label := tier.labels[tier.index_at(middle)]).checked
                 ):
-                    found.append(Doubt(own, token.utterance.recording, tier.name, label, f"sounds like {best}"))
+                    word = words.text_at(middle) if words else ""
+                    found.append(Doubt(own, token.utterance.recording, tier.name, label, f"sounds like {best}", word))
         return found
 
     @property

@@ -10,6 +10,7 @@ from workbench.corpus.utterances import Utterance
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.tier_scores import TierScore, frame_pairs, score_tier
 from workbench.evaluation.word_scores import WordScore, WordTask
+from workbench.formats.audio import stretches
 from workbench.learning.frames import frame_count
 from workbench.phonetics.syllables import SyllableGrammar
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme
@@ -27,9 +28,7 @@ class TierOutcome:
     recognised: dict[Utterance, dict[str, Tier]] = field(default_factory=dict)
     scores: dict[str, TierScore] = field(default_factory=dict)
     by_monophone: dict[str, Confusion] = field(default_factory=dict)  # rows are the reference's monophones
-    rankings: dict[str, dict[Utterance, Ranking]] = field(
-        default_factory=lambda: defaultdict(dict)
-    )  # by the streams used
+    rankings: dict[str, dict[Utterance, Ranking]] = field(default_factory=lambda: defaultdict(dict))  # by streams
     words: dict[str, WordScore] = field(default_factory=dict)
 
 
@@ -62,7 +61,7 @@ class TierExperiment:
         models, ranker = [variant(outcome.system) for outcome in outcomes], self.words and self.words.ranker(trained)
 
         def recognise(utterance: Utterance) -> None:
-            scores = trained.scorer.scores(utterance.audio, progress.silent())
+            scores = {} if stretches(utterance.audio) else trained.scorer.scores(utterance.audio, progress.silent())
             for model, outcome in zip(models, outcomes, strict=True):
                 outcome.recognised[utterance] = model.recognise(utterance.audio, progress.silent(), scores)
             if self.words and ranker and utterance in self.words.said:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ AUDIO_SUFFIXES = (
     *(".caf", ".w64", ".rf64", ".bwf", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".wma"),
 )
 MAX_HOURS = 48
+_STRETCH = 300.0  # seconds
 _BLOCK = 1 << 18
 _MP3_RUN_IN = 8192  # MP3 frames borrow bits from earlier ones, so decoding must start early
 
@@ -110,6 +112,24 @@ class AudioFile:
             samples = np.clip(np.rint(samples.astype(np.float64) * 2**31), -(2**31), 2**31 - 1).astype(np.int32)
         soundfile.write(buffer, samples, self.rate, subtype, format="WAV")
         return buffer.getvalue()
+
+
+class Stretch(AudioFile):
+    """Part of a long recording, to be analysed as if it were a short one."""
+
+    def __init__(self, whole: AudioFile, start: float, end: float) -> None:
+        vars(self).update(vars(whole))
+        self._whole, self.start, self._first = whole, start, to_sample(start, whole.rate)
+        self.length = min(whole.length, to_sample(end, whole.rate)) - self._first
+
+    def read_windows(self, firsts: Array, size: int) -> Array:
+        return self._whole.read_windows(firsts + self._first, size)
+
+
+def stretches(audio: AudioFile) -> list[Stretch]:
+    """Of five to ten minutes each, which bounds memory; none if the recording is no longer than that."""
+    starts = [n * _STRETCH for n in range(int(audio.duration // _STRETCH))]
+    return [Stretch(audio, *span) for span in pairwise([*starts, audio.duration])] if len(starts) > 1 else []
 
 
 def read_audio(path: str | Path, channel: int = 0) -> Sound:

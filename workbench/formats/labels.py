@@ -94,9 +94,10 @@ def write_annotation(annotation: Annotation, path: str | Path, format: str | Non
         raise UsageError(f"{path}: unknown label format; use one of {', '.join(FORMATS)}")
     if kind == "textgrid":
         # The first record holds for the old labels and the new, so a kill at any point misattributes none.
-        provenance.record(annotation, path, keep_old=True)
+        has_old = provenance.record(annotation, path, keep_old=True)
         write_atomically(path, textgrid.render(annotation))
-        provenance.record(annotation, path)
+        if has_old:
+            provenance.record(annotation, path)
         return [path]
     with blaming(path):
         parts = {path: annotation} if kind in MANY_TIERS else _one_tier_a_file(annotation, path)

@@ -4,32 +4,32 @@ Records are matched to labels by times and text. A label that someone changes in
 matches nothing and counts as a person's, while its untouched neighbours keep their source.
 """
 
-import json
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import Any
 
-from workbench.annotation.model import Annotation, Label, Source, Tier
-from workbench.formats.versioned import reading_json
+from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
+from workbench.formats.versioned import reading_json, to_json
 from workbench.storage import write_atomically
 
 VERSION = 1
 SUFFIX = ".workbench.json"
-Key = tuple[float, float, str]
+_SAME_TIME = 1e-7
+_SOURCES = {source.value: source for source in Source}
 
 
 def path_for(labels: Path) -> Path:
     return labels.with_suffix(SUFFIX)
 
 
-def _key(label: Label) -> Key:
-    return round(label.start, 7), round(label.end, 7), label.text
-
-
-def _load(path: Path) -> tuple[bool, dict[str, dict[Key, Label]]]:
-    with reading_json(path, VERSION, "damaged, so the labels' sources are unknown") as content:
-        records = {name: list(map(label_from_row, rows)) for name, rows in content["tiers"].items()}
-        return content["checked"], {name: {_key(label): label for label in rows} for name, rows in records.items()}
+def _reading(labels: Path) -> AbstractContextManager[dict[str, Any]]:
+    return reading_json(path_for(labels), VERSION, "damaged, so the labels' sources are unknown")
 
 
 def label_from_row(row: list[Any]) -> Label:
@@ -38,36 +38,48 @@ def label_from_row(row: list[Any]) -> Label:
 
 
 def is_checked(labels: Path) -> bool:
-    return path_for(labels).exists() and _load(path_for(labels))[0]
+    """From the file's opening alone, since a scan asks this of every recording."""
+    with suppress(OSError), path_for(labels).open("rb") as file:
+        return bool(re.match(rb'[^[]*"checked":\s*true', file.read(100)))
+    return False
 
 
 def restored(annotation: Annotation, labels: Path) -> Annotation:
     """`annotation`, as read from the file `labels`, with the sources recorded beside that file."""
     if not path_for(labels).exists():
         return annotation
-    checked, records = _load(path_for(labels))
-    anywhere = {key: label for known in records.values() for key, label in known.items()}
-
-    def marked(tier: Tier) -> Tier:
-        known = records.get(tier.name, anywhere)  # a new name is a tier renamed or copied elsewhere
-        if not known:
-            return tier
-        return replace(
-            tier, labels=tuple(known.get(_key(a), a)._replace(start=a.start, end=a.end) for a in tier.labels)
-        )
-
-    return replace(annotation, tiers=tuple(map(marked, annotation.tiers)), checked=checked)
+    with _reading(labels) as content:
+        records = content["tiers"]
+        # A new name is a tier renamed or copied elsewhere.
+        tiers = (_marked(t, records.get(t.name, chain.from_iterable(records.values()))) for t in annotation.tiers)
+        return replace(annotation, tiers=tuple(tiers), checked=content["checked"])
 
 
-def record(annotation: Annotation, labels: Path, keep_old: bool = False) -> None:
-    """With `keep_old`, the file also still describes the labels that `annotation` is about to replace."""
-    path = path_for(labels)
-    old = _load(path)[1] if keep_old and path.exists() else {}
-    tiers = {name: list(known.values()) for name, known in old.items()}
+def _marked(tier: Tier, rows: Iterable[list[Any]]) -> Tier:
+    labels, starts = list(tier.labels), [*map(start_of, tier.labels), inf]
+    for start, end, text, source, *rest in rows:
+        index = bisect_left(starts, start - _SAME_TIME)
+        while starts[index] <= start + _SAME_TIME:
+            label = labels[index]
+            if label.text == text and abs(label.end - end) <= _SAME_TIME:
+                labels[index] = Label(label.start, label.end, label.text, _SOURCES[source], *rest)
+            index += 1
+    return replace(tier, labels=tuple(labels))
+
+
+def record(annotation: Annotation, labels: Path, keep_old: bool = False) -> bool:
+    """With `keep_old`, the file also still describes the labels that `annotation` is about to replace.
+
+    Returns whether it then describes any of those.
+    """
+    path, tiers = path_for(labels), dict[str, list[Any]]()
+    if has_old := keep_old and path.exists():
+        with _reading(labels) as content:
+            tiers = {name: list(rows) for name, rows in content["tiers"].items()}
     for tier in annotation.tiers:
         tiers.setdefault(tier.name, []).extend(
             label for label in tier.labels if label.source is not Source.PERSON or label.checked
         )
     if annotation.checked or any(tiers.values()) or path.exists():
-        content = {"version": VERSION, "checked": annotation.checked, "tiers": tiers}
-        write_atomically(path, json.dumps(content, ensure_ascii=False))
+        write_atomically(path, to_json({"version": VERSION, "checked": annotation.checked, "tiers": tiers}))
+    return has_old

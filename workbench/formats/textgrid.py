@@ -2,8 +2,10 @@
 
 import re
 import struct
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import chain, islice, repeat
 from math import isfinite
 from operator import le, methodcaller
 from typing import Protocol
@@ -17,6 +19,7 @@ from workbench.storage import decode
 _TOKEN = re.compile(r'\s*+(?:(?:[^\s"!<\d+-]\S*+|![^\n]*+)\s*+)*+("[^"]*+(?:""[^"]*+)*+"\S*+|\S++|\Z)')
 _STRING = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 _UNIT = re.compile(r"(?<=[\d.])(?:[a-zA-Z]+|!.*)$")  # Praat ignores what trails a number, as in "0.5s"
+_TEXT_AT_ONCE, _LABELS_AT_ONCE = 500_000, 4000  # which bounds both memory and the wait for other threads
 _BINARY = b"ooBinaryFile"
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 
@@ -65,8 +68,9 @@ def _read_chronological(reader: "_TextReader") -> Annotation:
     start, end = reader.number(), reader.number()
     headings = [_read_heading(reader) for _ in range(reader.count())]
     labels: list[list[Label]] = [[] for _ in headings]
-    check_count(reader.remaining // 4)
-    while reader.remaining:
+    total = 0
+    while reader.has(1):
+        check_count(total := total + 1)
         index = reader.count() - 1
         if index not in range(len(headings)):
             raise reader.fault(f"there is no tier {index + 1}")
@@ -101,21 +105,35 @@ def _unquoted(token: str) -> str | None:
 
 class _TextReader:
     def __init__(self, text: str) -> None:
-        self._text, self._tokens, self._at = text, list(filter(None, _TOKEN.findall(text))), 0
+        self._text, self._reached = text, 0
+        self._tokens: list[str] = []
+        self._at = self._dropped = 0
+        self._texts: dict[str, str | None] = {}
 
-    @property
-    def remaining(self) -> int:
-        return len(self._tokens) - self._at
+    def has(self, count: int) -> bool:
+        """Whether so many more tokens follow. The text is tokenised a part at a time, and never cut within a string."""
+        size = _TEXT_AT_ONCE
+        while len(self._tokens) - self._at < count and self._reached < len(self._text):
+            end = self._text.find("\n", self._reached + size) + 1 or len(self._text)
+            tokens = list(filter(None, _TOKEN.findall(self._text, self._reached, end)))
+            if end < len(self._text) and any(t[0] == '"' and not _STRING.match(t) for t in set(tokens)):
+                size *= 2
+                continue
+            self._tokens[: self._at] = []
+            self._tokens += tokens
+            self._at, self._dropped, self._reached = 0, self._dropped + self._at, end
+        return len(self._tokens) - self._at >= count
 
     def fault(self, cause: str) -> ContentError:
         """An error at the token last read."""
-        token = next(islice(_TOKEN.finditer(self._text), max(0, self._at - 1), None))
+        token = next(islice(_TOKEN.finditer(self._text), max(0, self._dropped + self._at - 1), None))
         position = min(token.start(1), len(self._text.rstrip()))
         return ContentError(cause, self._text.count("\n", 0, position) + 1)
 
     def _next(self, wanted: str) -> str:
+        is_there = self.has(1)
         self._at += 1
-        if self.remaining < 0:
+        if not is_there:
             raise self.fault(f"the file ends where {wanted} should be")
         return self._tokens[self._at - 1]
 
@@ -147,20 +165,27 @@ class _TextReader:
         return flag == "<exists>"
 
     def labels(self, count: int, is_points: bool) -> list[Label]:
+        sizes = (min(_LABELS_AT_ONCE, count - first) for first in range(0, count, _LABELS_AT_ONCE))
+        return list(chain.from_iterable(self._some_labels(size, is_points) for size in sizes))
+
+    def _some_labels(self, count: int, is_points: bool) -> Iterable[Label]:
         # Whole columns convert several times faster; reading one by one then finds any fault's line.
         width = 2 if is_points else 3
-        tokens = self._tokens[self._at : self._at + count * width]
-        texts = {token: _unquoted(token) for token in set(tokens[width - 1 :: width])}
+        is_sound, tokens = self.has(count * width), self._tokens[self._at : self._at + count * width]
+        firsts, lasts, quoted = tokens[::width], tokens[width - 2 :: width], tokens[width - 1 :: width]
+        self._texts.update((token, _unquoted(token)) for token in set(quoted).difference(self._texts))
+        texts = list(map(self._texts.get, quoted))
         try:
-            starts, ends = list(map(float, tokens[::width])), list(map(float, tokens[width - 2 :: width]))
-            sound = len(tokens) == count * width and None not in texts.values()
-            sound = sound and isfinite(sum(starts) + sum(ends)) and all(map(le, starts, ends))
-        except ValueError:
-            sound = False
-        if not sound:
+            starts = list(map(float, firsts))
+            # Neighbours that meet share one number.
+            ends = [*starts[1:], float(lasts[-1])] if firsts[1:] == lasts[:-1] else list(map(float, lasts))
+            is_sound &= None not in texts and isfinite(sum(starts) + sum(ends)) and all(map(le, starts, ends))
+        except (ValueError, IndexError):
+            is_sound = False
+        if not is_sound:
             return [_read_label(self, is_points) for _ in range(count)]
         self._at += len(tokens)
-        return list(map(Label, starts, ends, map(texts.get, tokens[width - 1 :: width])))  # type: ignore[arg-type]
+        return map(partial(tuple.__new__, Label), zip(starts, ends, texts, *map(repeat, Label(0, 0)[3:]), strict=False))
 
 
 class _BinaryReader:
@@ -204,27 +229,31 @@ class _BinaryReader:
         return [_read_label(self, is_points) for _ in range(count)]
 
 
-def render(annotation: Annotation) -> str:
+def render(annotation: Annotation) -> Iterator[str]:
+    """In parts."""
     escaped = methodcaller("replace", '"', '""')
-    parts = [
+    time = lru_cache(maxsize=4)(_time)  # an interval's end is the next one's start
+    yield (
         'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
-        f"xmin = {_time(annotation.start)} \nxmax = {_time(annotation.end)} \n"
+        f"xmin = {time(annotation.start)} \nxmax = {time(annotation.end)} \n"
         f"tiers? <exists> \nsize = {len(annotation.tiers)} \nitem []: \n"
-    ]
+    )
     for number, tier in enumerate(annotation.tiers, 1):
         kind, items = ("TextTier", "points") if tier.is_points else ("IntervalTier", "intervals")
-        parts.append(
+        yield (
             f'    item [{number}]:\n        class = "{kind}" \n        name = "{escaped(tier.name)}" \n'
-            f"        xmin = {_time(tier.start)} \n        xmax = {_time(tier.end)} \n"
+            f"        xmin = {time(tier.start)} \n        xmax = {time(tier.end)} \n"
             f"        {items}: size = {len(tier.labels)} \n"
         )
-        for index, label in enumerate(tier.labels, 1):
-            if tier.is_points:
-                body = f"number = {_time(label.start)} \n            mark"
-            else:
-                body = f"xmin = {_time(label.start)} \n            xmax = {_time(label.end)} \n            text"
-            parts.append(f'        {items} [{index}]:\n            {body} = "{escaped(label.text)}" \n')
-    return "".join(parts)
+        for first in range(0, len(tier.labels), _LABELS_AT_ONCE):
+            lines = []
+            for index, label in enumerate(tier.labels[first : first + _LABELS_AT_ONCE], first + 1):
+                if tier.is_points:
+                    body = f"number = {time(label.start)} \n            mark"
+                else:
+                    body = f"xmin = {time(label.start)} \n            xmax = {time(label.end)} \n            text"
+                lines.append(f'        {items} [{index}]:\n            {body} = "{escaped(label.text)}" \n')
+            yield "".join(lines)
 
 
 def _time(seconds: float) -> str:

@@ -1,6 +1,5 @@
 """Aligning from the window, and learning from what the user then corrects."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,13 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 import workbench
-from workbench.annotation.edits import EditError, with_results
+from workbench.annotation.edits import EditError
 from workbench.annotation.model import Annotation, Tier
-from workbench.annotation.tiling import fitted
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
 from workbench.gui.editor.lanes import Lane
+from workbench.gui.widgets import boxed, button, label, row
 from workbench.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,10 +21,22 @@ if TYPE_CHECKING:
 
 
 class Aligning(QObject):
-    def __init__(self, context: Context, model: Callable[[], Path | None], use_model: Callable[[Path], object]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._context, self._state, self._model, self._use_model = context, context.state, model, use_model
+        self._context, self._state = context, context.state
         self._proposal: tuple[Path, list[Tier]] | None = None
+        advice = label("The grey lanes are the aligner's proposal. Accept them to correct them.", wrap=True)
+        bar = row(advice, button("Accept", self._accept, "primary"), button("Discard", self._withdraw), margin=6)
+        bar.setStretch(0, 1)
+        self.offer = boxed(bar)
+        self.offer.setProperty("role", "notice")
+        self.offer.hide()
+        context.editor.add_banner(self.offer)
+        context.state.opened.connect(lambda: self.offer.setVisible(self._has_proposal()))
+        context.corpus_opened.connect(self._withdraw)
+
+    def _model(self) -> Path | None:
+        return self._context.models.get("aligner")
 
     def _align_here(self) -> None:
         assert self._state.document
@@ -41,11 +52,12 @@ class Aligning(QObject):
 
         def show(tiers: list[Tier]) -> None:
             self._proposal = recording.audio, tiers
-            lanes = [Lane(f"aligned {tier.name}", tier, under=tier.name) for tier in tiers]
-            self._context.show_results("aligner", lambda shown: lanes if shown.audio == recording.audio else [])
-            self._context.say(
-                " ".join([*task.progress.notes, "Align › Accept the alignment makes these lanes yours to edit."])
-            )
+            # Each lies under the tier that it would replace, or else under its speaker's.
+            places = (tier.name if self._state.annotation.find(tier.name) else tier.speaker for tier in tiers)
+            lanes = [Lane(f"aligned {tier.role}", tier, under=place) for tier, place in zip(tiers, places, strict=True)]
+            self._context.show_here("aligner", recording, lanes)
+            self.offer.setVisible(self._has_proposal())
+            self._context.say(" ".join(task.progress.notes))
 
         task = self._context.tasks.run("Aligning", work, show)
 
@@ -56,22 +68,19 @@ class Aligning(QObject):
 
     def _accept(self) -> None:
         assert self._proposal
-        tiers, self._proposal = self._proposal[1], None
+        self._state.accept(self._proposal[1], "accepting the alignment")
+        self._withdraw()
+
+    def _withdraw(self) -> None:
+        self._proposal = None
+        self.offer.hide()
         self._context.show_results("aligner", None)
-        self._state.edit(
-            fitted(with_results(self._state.annotation, tiers), self._state.audio.duration)[0],
-            "accepting the alignment",
-        )
+        self._state.selected.emit()
 
     def _realign(self) -> None:
         state, corpus, model = self._state, self._context.snapshot(), self._model()
-        document, before, audio, index, (start, end) = (
-            state.document,
-            state.annotation,
-            state.audio,
-            state.tier_index,
-            state.selection,
-        )
+        document, before, audio = state.document, state.annotation, state.audio
+        index, (start, end) = state.tier_index, state.selection
         if state.tier.is_points:
             raise EditError("Select intervals to align.")
 
@@ -113,7 +122,7 @@ class Aligning(QObject):
         def show(learnt: "Learnt") -> None:
             from workbench.gui.panels.tables_dialog import show_tables
 
-            self._use_model(path)
+            self._context.models["aligner"] = path
             self._context.labels_rewritten()
             show_tables(
                 self._context.window, "Learning from your corrections", [learnt.table], task.progress.notes

@@ -1,13 +1,15 @@
 """What the panels and commands share: the open workspace, the editor, worker threads and the layer of results."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMainWindow
 
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.recordings import Recording
+from workbench.corpus.recordings import LARGE_LABELS, Recording
 from workbench.corpus.workspace import Workspace
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
@@ -15,8 +17,14 @@ from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.lanes import Lane
 from workbench.gui.preferences import PreferenceStore
 from workbench.gui.tasks import Tasks
+from workbench.progress import Progress
+from workbench.storage import stamp
 
+Result = TypeVar("Result")
 LaneSource = Callable[[Recording], list[Lane]]
+
+
+_CLOSE_UP = 1.5  # seconds in view, at which a boundary can be judged
 
 
 class Place(NamedTuple):
@@ -40,6 +48,7 @@ class Context(QObject):
         self.state = self.editor.state
         self.workspace: Workspace | None = None
         self.is_ready = False
+        self.models: dict[str, Path] = {}  # by kind, where it is not the shipped one
         self._results: dict[str, LaneSource] = {}
         self.state.edited.connect(self.documents_changed)
 
@@ -49,6 +58,7 @@ class Context(QObject):
             self.workspace.close()
         self.workspace, self.is_ready = workspace, False
         self._results.clear()
+        self.models.clear()
         self.state.understand(None)
         self.state.open(None, [])
         self.corpus_opened.emit()
@@ -60,7 +70,7 @@ class Context(QObject):
     def open_recording(self, recording: Recording) -> bool:
         assert self.workspace
         try:
-            document = self.workspace.document(recording)
+            document = self.with_labels("Opening", recording, partial(self.workspace.document, recording))
             if document is self.state.document:
                 self.state.refresh()
             else:
@@ -72,11 +82,16 @@ class Context(QObject):
         self.editor.setFocus()
         return True
 
+    def with_labels(self, verb: str, recording: Recording, work: Callable[[], Result]) -> Result:
+        """Read or write a recording's labels; if they are many, without stopping the window."""
+        is_large = any(size > LARGE_LABELS for _, _, size, _ in stamp([recording.save_path, *recording.beside]))
+        return self.tasks.wait_for(f"{verb} {recording.name}", work) if is_large else work()
+
     def go_to(self, place: Place, play: bool = True) -> bool:
         if is_open := self.open_recording(place.recording):
             shown = [lane.index for lane in self.state.lanes if lane.index is not None and lane.title == place.tier]
             self.state.select(place.start, place.end, next(iter(shown), None))
-            self.state.reveal(widest=3)
+            self.state.reveal(widest=_CLOSE_UP)
             if play:
                 self.editor.play(place.start, place.end)
         return is_open
@@ -95,11 +110,18 @@ class Context(QObject):
         if self.state.document:
             self.state.show_results(self._lanes(self.state.document.recording))
 
+    def show_here(self, layer: str, recording: Recording, lanes: list[Lane]) -> None:
+        """A layer that has lanes for one recording only."""
+        self.show_results(layer, lambda shown: lanes if shown.audio == recording.audio else [])
+
+    def export(self, target: Path, work: Callable[[Progress], object]) -> None:
+        self.tasks.run(f"Writing {target}", work, lambda _: self.say(f"Wrote {target}"))
+
     def _lanes(self, recording: Recording) -> list[Lane]:
         return [lane for source in self._results.values() for lane in source(recording)]
 
     def say(self, text: str) -> None:
-        self.window.statusBar().showMessage(text, 8000)
+        self.window.statusBar().showMessage(text, 8000 + 60 * len(text))
 
     def complain(self, error: Exception) -> None:
         if not isinstance(error, WorkbenchError):

@@ -16,14 +16,17 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QMessageBox,
+    QTabWidget,
     QWidget,
 )
 
 from workbench.errors import WorkbenchError
 from workbench.formats.toml_file import explained
-from workbench.gui.widgets import button, choice, column, configured, label, row
+from workbench.gui.widgets import boxed, button, choice, column, configured, label, row
 
 Model = TypeVar("Model", bound=pydantic.BaseModel)
+MODEL_FILES = "Workbench model (*.model)"
+FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
 TABLE_FILES = "CSV for R and pandas (*.csv);;Spreadsheet (*.xlsx)"
 
 
@@ -77,8 +80,16 @@ class Form(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         above = [label(advice, "muted", wrap=True)] if advice else []
-        self.setLayout(column(*above, self.fields, self.error, self.buttons, margin=14, spacing=10))
+        self._tabs = QTabWidget()
+        self.setLayout(column(*above, self.fields, self._tabs, self.error, self.buttons, margin=14, spacing=10))
         self.error.hide()
+        self._tabs.hide()
+
+    def tab(self, title: str) -> None:
+        """The fields that follow go on a tab of their own."""
+        self.fields = QFormLayout()
+        self._tabs.addTab(boxed(self.fields), title)
+        self._tabs.show()
 
     def text(self, title: str, value: str = "", hint: str = "") -> QLineEdit:
         self.fields.addRow(title, field := QLineEdit(value, placeholderText=hint))

@@ -1,4 +1,4 @@
-"""Opening corpora, saving, recovering and exporting."""
+"""Opening corpora, saving and recovering."""
 
 from functools import partial
 from pathlib import Path
@@ -12,15 +12,11 @@ from workbench.corpus.document import ChangedElsewhere, Document
 from workbench.corpus.journal import abandoned_work
 from workbench.corpus.workspace import Workspace
 from workbench.errors import FileError, WorkbenchError
-from workbench.formats.labels import write_annotation
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
-from workbench.gui.editor.picture import export_figure
+from workbench.gui.exports import export_labels
 from workbench.storage import user_folder
-
-_LABEL_FILES = "Praat TextGrid (*.TextGrid);;ELAN (*.eaf);;HTK (*.lab);;HTK master (*.mlf);;"
-_LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
 
 
 def demo_corpus() -> Path:
@@ -62,12 +58,12 @@ class Files(QObject):
         return answer == "Discard" or (answer == "Save" and self.save_all())
 
     def save_all(self) -> bool:
-        assert self._context.workspace
-        return all(self.save(document) for document in self._context.workspace.modified)
+        return all(map(self.save, self._context.workspace.modified if self._context.workspace else ()))
 
     def save(self, document: Document, overwrite: bool = False) -> bool:
         try:
-            self._context.say(f"Saved {document.save(overwrite)}")
+            path = self._context.with_labels("Saving", document.recording, partial(document.save, overwrite))
+            self._context.say(f"Saved {path}")
         except ChangedElsewhere as error:
             text = f"{error}.\n\nSaving yours keeps that version beside it. After loading it, undo brings yours back."
             answer = dialogs.ask(self._window, text, ("Save mine", "Load that version", "Cancel"))
@@ -77,7 +73,7 @@ class Files(QObject):
         except FileError as error:
             text = f"Not saved. {error}.\n\nThe old file is intact, and your edits are still here."
             if dialogs.ask(self._window, text, ("Save a copy elsewhere…", "Close")) != "Close":
-                self._export_labels(document)
+                export_labels(self._context, document)
             return False
         finally:
             self._state.refresh()
@@ -86,11 +82,11 @@ class Files(QObject):
     def notice_changes(self) -> None:
         """On coming back from another program, which may have edited the same labels."""
         document = self._state.document
-        if document and document.is_changed_elsewhere:
+        if document and not self._context.tasks.is_waiting and document.is_changed_elsewhere:
             if document.is_modified:
                 document.notices = ["Another program has changed these labels. Saving will ask which version to keep."]
             else:
-                document.reload()
+                self._context.with_labels("Opening", document.recording, document.reload)
                 self._context.say("Loaded the changes that another program made.")
             self._state.refresh()
 
@@ -120,44 +116,6 @@ class Files(QObject):
         annotation = self._state.annotation
         self._state.edit(edits.mark_checked(annotation, not annotation.checked), "marking as checked")
         self.save(self._state.document)
-
-    def _export_labels(self, document: Document) -> None:
-        if path := dialogs.choose_target(self._window, "Export labels", document.recording.audio.stem, _LABEL_FILES):
-            try:
-                self._context.say(
-                    "Wrote " + ", ".join(each.name for each in write_annotation(document.annotation, path))
-                )
-            except WorkbenchError as error:
-                self._context.complain(error)
-
-    def _export_figure(self) -> None:
-        form = dialogs.Form(self._window, "Export the view as a figure", ok="Export…")
-        width, height = (
-            form.number("Width (mm)", 170, 80, 600),
-            form.number("Waveform and spectrogram (mm)", 65, 20, 300),
-        )
-
-        def export() -> None:
-            if path := dialogs.choose_target(
-                form, "Figure", self._state.audio.path.stem, "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
-            ):
-                export_figure(self._state, path, self._context.editor.font(), width.value(), height.value())
-                self._context.say(f"Wrote {path}")
-
-        form.ask(export)
-
-    def _export_selection(self) -> None:
-        from workbench.commands.search import export_excerpt
-
-        audio, annotation, (start, end) = self._state.audio, self._state.annotation, self._state.selection
-        if path := dialogs.choose_target(
-            self._window, "Export the selection", f"{audio.path.stem}-{start * 1000:.0f}", "WAV (*.wav)"
-        ):
-            self._context.tasks.run(
-                "Exporting",
-                lambda _: export_excerpt(audio, annotation, start, end, path),
-                lambda _: self._context.say(f"Wrote {path}"),
-            )
 
     def commands(self) -> list[Command]:
         state, context, window = self._state, self._context, self._window
@@ -203,20 +161,5 @@ class Files(QObject):
                 "Ctrl+K",
                 "check",
                 checked=lambda: state.annotation.checked,
-            ),
-            with_document(
-                "export_labels",
-                "File",
-                "Export labels…",
-                lambda: self._export_labels(state.document) if state.document else None,
-                starts_group=True,
-            ),
-            with_document("export_figure", "File", "Export the view as a figure…", self._export_figure),
-            Command(
-                "export_selection",
-                "File",
-                "Export the selection with its labels…",
-                self._export_selection,
-                enabled=lambda: state.document and state.selection[1] > state.selection[0],
             ),
         ]

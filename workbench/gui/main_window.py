@@ -1,24 +1,28 @@
 """The one window: it lays out the parts and connects them."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from workbench.annotation.edits import EditError
-from workbench.corpus.review import Doubt
 from workbench.errors import WorkbenchError
-from workbench.gui import dialogs, theme
+from workbench.gui import dialogs, side_panel, theme
 from workbench.gui.aligning import Aligning
 from workbench.gui.commands import Command, Commands
+from workbench.gui.comparing import comparing_commands
 from workbench.gui.context import Context
 from workbench.gui.editor.label_commands import label_commands
 from workbench.gui.editor.tier_commands import tier_commands
 from workbench.gui.editor.view_commands import view_commands
+from workbench.gui.exports import export_commands
+from workbench.gui.faults import Faults
 from workbench.gui.files import Files, demo_corpus
-from workbench.gui.panels.command_list import CommandList
+from workbench.gui.help import help_commands, show_manual
 from workbench.gui.panels.corpus_list import CorpusList
 from workbench.gui.panels.corpus_settings import edit_corpus_settings
 from workbench.gui.panels.review_panel import ReviewPanel
@@ -27,26 +31,13 @@ from workbench.gui.recognition import Recognition
 from workbench.gui.side_panel import SidePanel
 from workbench.gui.studio.studio import Studio
 from workbench.gui.tasks import Task
+from workbench.gui.training import Training
 from workbench.gui.vowel_studies import VowelStudies
 from workbench.gui.widgets import button, configured, empty_state, menu_text
 from workbench.playback.devices import DeviceError
 from workbench.progress import Cancelled
 
-_MENUS = (
-    "File",
-    "Edit",
-    "View",
-    "Play",
-    "Select",
-    "Boundary",
-    "Tier",
-    "Corpus",
-    "Record",
-    "Align",
-    "Recognise",
-    "Vowels",
-    "Help",
-)
+_MENUS = "File Edit View Play Select Boundary Tier Corpus Record Align Recognise Vowels Help"
 _TOOLS = (
     "open_folder new_session save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
     "show_pitch show_formants show_intensity analysis_settings | find align_here measure"
@@ -64,28 +55,18 @@ class MainWindow(QMainWindow):
         self.editor, self.preferences = context.editor, context.preferences
         theme.apply(self.preferences.values.theme)
         self.files, self.corpus_list, self.side = Files(context), CorpusList(context), SidePanel()
-        self.recognition, self.vowel_studies = Recognition(context, self.side), VowelStudies(context, self.side)
-        self.search = SearchPanel(context)
-        self.aligning = Aligning(
-            context, partial(self.recognition.model, "aligner"), partial(self.recognition.use_model, "aligner")
-        )
-        self.review = ReviewPanel(context, self._suspects, partial(self.side.reveal, "Review"))
+        self.training = Training(context, self.side, partial(show_manual, self, "tutorial.md"))
+        self.recognition, self.vowel_studies = Recognition(context), VowelStudies(context, self.side)
+        self.search, self.aligning = SearchPanel(context), Aligning(context)
+        self.review = ReviewPanel(context, self.training.suspects, partial(self.side.reveal, "Review"))
+        self.faults = Faults(self, self.files.save_all)
         self.studio = Studio(context, self.files)
         self.side.add("Review", self.review)
         self.side.add("Search", self.search)
         self._lay_out()
-        self.commands = Commands(self, self.editor, self.preferences, _MENUS)
+        self.commands = Commands(self, self.editor, self.preferences, _MENUS.split())
         self._recent = self.commands.menu("File/Open recent")
-        for own in (
-            self.files.commands(),
-            label_commands(self.editor),
-            view_commands(self.editor),
-            tier_commands(self.editor),
-        ):
-            self.commands.add(own)
-        for own in (self._own_commands(), self.recognition.commands(), self.vowel_studies.commands()):
-            self.commands.add(own)
-        self.commands.add([*self.aligning.commands(), *self.review.commands(), *self.studio.commands()])
+        self.commands.add(self._all_commands())
         self._add_toolbar()
         self._connect()
         self._restyle()
@@ -101,8 +82,14 @@ class MainWindow(QMainWindow):
         if not self.files.offer_recovery():
             self.files.open(path or last or demo_corpus())
 
-    def _suspects(self) -> list[Doubt]:
-        return self.recognition.evaluation.suspects() if self.recognition.evaluation else []
+    def _all_commands(self) -> Iterator[Command]:
+        """In the order of the menus' entries."""
+        yield from (*self.files.commands(), *export_commands(self.context))
+        yield from (*label_commands(self.editor), *view_commands(self.editor), *tier_commands(self.editor))
+        yield from self._own_commands()
+        for part in (self.training, self.recognition, self.vowel_studies, self.aligning, self.review, self.studio):
+            yield from part.commands()
+        yield from (*comparing_commands(self.context), *help_commands(self, self.commands))
 
     def _lay_out(self) -> None:
         opener = button("Open a folder…", lambda: self.commands.run("open_folder"), "primary")
@@ -120,7 +107,7 @@ class MainWindow(QMainWindow):
             self._dock("Corpus", self.corpus_list, areas.LeftDockWidgetArea),
             self._dock("Panels", self.side, areas.RightDockWidgetArea),
         ]
-        self.resizeDocks(self._docks, [165, 380], Qt.Orientation.Horizontal)
+        self.resizeDocks(self._docks, [165, side_panel.WIDTH], Qt.Orientation.Horizontal)
         self.statusBar().addPermanentWidget(self.context.tasks)
         self.statusBar().setSizeGripEnabled(False)
 
@@ -181,13 +168,6 @@ class MainWindow(QMainWindow):
                 partial(edit_corpus_settings, context),
                 enabled=lambda: context.is_ready,
             ),
-            Command(
-                "command_list",
-                "Help",
-                "Commands and keys…",
-                lambda: CommandList(self, self.commands).open(),
-                "Ctrl+Shift+P",
-            ),
         ]
 
     def _connect(self) -> None:
@@ -207,7 +187,6 @@ class MainWindow(QMainWindow):
 
     def _restyle(self) -> None:
         theme.apply(self.preferences.values.theme)
-        self.setWindowIcon(theme.icon("waves", theme.current().accent))
         self.commands.restyle()
         self._refresh()
 
@@ -249,14 +228,12 @@ class MainWindow(QMainWindow):
     def _task_ended(self, task: Task, error: Exception | None) -> None:
         problems = list(map(str, task.progress.problems))
         if isinstance(error, Cancelled):
-            self.context.say("Cancelled.") if not task.is_quiet and not self.context.tasks.is_running(
-                task.title
-            ) else None
+            if not task.is_quiet and not self.context.tasks.is_running(task.title):
+                self.context.say("Cancelled.")
         elif error or problems:
-            left_out = f"{task.title}: {len(problems)} files had problems; the rest were processed.\n\n" + "\n".join(
-                problems[:5]
-            )
-            dialogs.ask(self, str(error) if error else left_out, details="\n".join(problems))
+            heading = f"{task.title}: problems with {len(problems):,} of the files. The rest is done."
+            text = str(error) if error else "\n\n".join([heading, *(shorten(problem, 400) for problem in problems[:3])])
+            dialogs.ask(self, text, details="\n".join(problems[:5000]))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -284,6 +261,7 @@ class MainWindow(QMainWindow):
             self.preferences.save()
         except WorkbenchError as error:
             self.context.complain(error)
+        self.hide()  # a worker may take a moment to stop
         self.context.use(None)
         self.context.tasks.shut_down()
         self.editor.shut_down()

@@ -1,9 +1,11 @@
 """The tabs beside the editor. Each says what to do until it has something to show."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from workbench.gui.widgets import configured
+
+WIDTH = 380
 
 
 class SidePanel(QTabWidget):
@@ -35,6 +37,13 @@ class SidePanel(QTabWidget):
     def clear_all(self) -> None:
         for title in self._pages:
             self.fill(title, None)
+
+    def widen(self) -> None:
+        """To most of the window, or back."""
+        window, dock = self.window(), self.parentWidget()
+        if isinstance(window, QMainWindow) and isinstance(dock, QDockWidget):
+            wide = round(0.56 * window.width())
+            window.resizeDocks([dock], [wide if dock.width() < 0.8 * wide else WIDTH], Qt.Orientation.Horizontal)
 
     def reveal(self, title: str) -> None:
         self.setCurrentWidget(self._pages[title])

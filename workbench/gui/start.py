@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 from workbench.errors import FileError, WorkbenchError
+from workbench.storage import RESOURCES
 
 # Debian's and Ubuntu's package for each library that Qt needs but does not bring.
 _PACKAGES = {
@@ -51,8 +52,10 @@ def start(path: Path | None) -> int:
     if sys.platform == "linux":
         check_linux_desktop()
     from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
+    from workbench.gui.faults import start_log
     from workbench.gui.main_window import MainWindow
     from workbench.gui.widgets import configured
 
@@ -60,7 +63,10 @@ def start(path: Path | None) -> int:
     application = configured(
         QApplication(sys.argv[:1]), applicationName="Speech Workbench", desktopFileName="speech-workbench"
     )
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    start_log()
     window = MainWindow()
+    window.faults.watch()
     window.show()
     QTimer.singleShot(0, lambda: window.start(path))
     return application.exec()

@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QMetaObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workbench.errors import WorkbenchError
@@ -42,6 +43,8 @@ class Tasks(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.running: list[Task] = []
+        self._waiting: list[str] = []
+        self._held: list[tuple[Task, object, Exception | None]] = []
         self._message, self._bar = label(role="muted"), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setFixedWidth(160)
         self.cancel_button = button("Cancel", lambda: self._shown[-1].progress.cancel() if self._shown else None)
@@ -76,6 +79,27 @@ class Tasks(QWidget):
         self.changed.emit()
         return task
 
+    def wait_for(self, message: str, work: Callable[[], Result]) -> Result:
+        """For a second or so of work that nothing may come between. The window paints; keys and clicks wait."""
+        loop = QEventLoop()
+        with ThreadPoolExecutor(1) as pool:
+            self._waiting.append(message)
+            future = pool.submit(work)
+            future.add_done_callback(
+                lambda _: QMetaObject.invokeMethod(loop, "quit", Qt.ConnectionType.QueuedConnection)
+            )
+            self._refresh()
+            loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            self._waiting.pop()
+        self._refresh()
+        while self._held:
+            self._finished.emit(*self._held.pop(0))
+        return future.result()
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._waiting)
+
     def is_running(self, title: str) -> bool:
         return any(task.title == title for task in self.running)
 
@@ -95,23 +119,32 @@ class Tasks(QWidget):
         return [task for task in self.running if not task.is_quiet]
 
     def _refresh(self) -> None:
-        self._box.setVisible(bool(self._shown))
+        self._box.setVisible(bool(self._shown or self._waiting))
+        self.cancel_button.setVisible(not self._waiting)
+        self._bar.setMaximum(0 if self._waiting else 1000)
         for task in self._shown[-1:]:
             is_stopping = task.progress.cancelled.is_set()
-            self._message.setText("Stopping…" if is_stopping else task.message or task.title)
+            self._message.setText("Stopping…" if is_stopping else (task.message or task.title)[:80])
             self._bar.setValue(round(task.fraction * 1000))
+        if self._waiting:
+            self._message.setText(self._waiting[-1])
         if not self.running:
             self._timer.stop()
 
     def _finish(self, task: Task, result: object, error: Exception | None) -> None:
         if task not in self.running:
             return
+        if self._waiting:  # its result may change what is being waited for
+            self._held.append((task, result, error))
+            return
         self.running.remove(task)
         self._refresh()
         error = Cancelled() if task.progress.cancelled.is_set() else error
-        if error is None:
-            task.done(result)
-        self.changed.emit()
+        try:
+            if error is None:
+                task.done(result)
+        finally:
+            self.changed.emit()
         if not isinstance(error, WorkbenchError | Cancelled | None):
             raise error
         self.ended.emit(task, error)

@@ -1,5 +1,6 @@
 """Training a light head on an encoder's frames."""
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.model import Label
+from workbench.annotation.model import Label, start_of
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.learning import frames
@@ -31,8 +32,13 @@ class Grid(NamedTuple):
     start: float
     step: float
 
+    def around(self, labels: Sequence[Label]) -> Sequence[Label]:
+        """Those on the grid, and their neighbours."""
+        first, last = (bisect(labels, self.start + n * self.step, key=start_of) for n in (0, self.size))
+        return labels[max(0, first - 3) : last + 2]
+
     def classes(self, labels: Sequence[Label], numbers: dict[str, int]) -> Array:
-        return frames.frame_classes(labels, numbers, self.size, self.start, self.step)
+        return frames.frame_classes(self.around(labels), numbers, self.size, self.start, self.step)
 
 
 class Recipe(NamedTuple):

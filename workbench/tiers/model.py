@@ -1,5 +1,6 @@
 """A trained tier recogniser."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
@@ -10,11 +11,11 @@ from scipy.special import softmax
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.edits import model_tier
+from workbench.annotation.edits import model_tier, shifted
 from workbench.annotation.model import Label, Tier
 from workbench.annotation.overlaps import merged
 from workbench.errors import blaming
-from workbench.formats.audio import AudioFile
+from workbench.formats.audio import AudioFile, Stretch, stretches
 from workbench.formats.model_file import State
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Chain, Graph, Network, Run
@@ -63,9 +64,7 @@ class TierModel:
     system: TierSystem
     scheme: TierScheme
     grammar: SyllableGrammar | None  # None for a looping network
-    elements: dict[
-        str, list[str]
-    ]  # by stream: the tiers, or the monophones, or for an encoder the tiers and the phones
+    elements: dict[str, list[str]]  # by stream: the tiers, or the monophones, or for an encoder the tiers and phones
     units: dict[str, str]  # the phone or part of one, in IPA, that each monophone is part of
     bigrams: dict[str, Array]
     scorer: Scorer
@@ -105,6 +104,8 @@ class TierModel:
         self, audio: AudioFile, progress: Progress, scores: Mapping[str, Array] | None = None
     ) -> dict[str, Tier]:
         """Each tier; and from the monophone system, its own labels too."""
+        if not scores and (parts := stretches(audio)):
+            return self._recognise_long(audio, parts, progress)
         scores, tiers = scores or self.scorer.scores(audio, progress), {}
         for stream, search in self._searches.items():
             with blaming(audio.path):
@@ -125,6 +126,14 @@ class TierModel:
                 }
             tiers[stream] = model_tier(stream, merged(labels), audio.duration)
         return tiers
+
+    def _recognise_long(self, audio: AudioFile, parts: list[Stretch], progress: Progress) -> dict[str, Tier]:
+        found = progress.each(lambda part: self.recognise(part, progress.silent()), parts, "Recognising")
+        labels: dict[str, list[Label]] = defaultdict(list)
+        for part, tiers in zip(parts, found, strict=True):
+            for name, tier in tiers.items():
+                labels[name] += shifted(tier.labels, part.start)
+        return {name: model_tier(name, merged(own), audio.duration) for name, own in labels.items()}
 
     def _labels(
         self, stream: str, runs: list[Run], names: list[str], columns: Array, scores: Array, duration: float

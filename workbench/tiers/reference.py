@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from workbench.alignment.stops import units
-from workbench.annotation.edits import overlaid
+from workbench.annotation.edits import overlaid, part_of
 from workbench.annotation.model import Label, Source, Tier
 from workbench.annotation.overlaps import merged
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.utterances import Utterance
-from workbench.formats.audio import AudioFile
+from workbench.formats.audio import AudioFile, stretches
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme
 from workbench.phonetics.transitions import TRANSITION, transition_labels
 from workbench.tiers.subphonemes import Subphoneme
@@ -40,6 +40,15 @@ class Example:
     def stream(self, name: str) -> Tier:
         """A tier, the monophones or the phones."""
         return self._monophones if name == MONOPHONES else self._phones if name == PHONES else self.tiers[name]
+
+    def in_stretches(self) -> list["Example"]:
+        """A long recording as several, so that training can sample it."""
+        units, parts = Tier("", tuple(self.units), 0.0, self.audio.duration), []
+        for audio in stretches(self.audio):
+            span = audio.start, audio.start + audio.duration
+            tiers = {name: part_of(tier, *span) for name, tier in self.tiers.items()}
+            parts.append(Example(audio, part_of(units, *span).labels, tiers))
+        return parts or [self]
 
     @property
     def monophone_units(self) -> dict[str, str]:

@@ -9,9 +9,7 @@ from functools import cache, partial
 import numpy as np
 from scipy.special import softmax
 
-from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.errors import ContentError
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Graph
 from workbench.phonetics import ipa
@@ -72,10 +70,6 @@ class WordRanker:
 
     def stream_scores(self, scores: Mapping[str, Array]) -> dict[str, Array]:
         """How well each pronunciation fits on each stream."""
-        if max(map(len, scores.values())) * STEP > LONGEST:
-            raise ContentError(
-                f"is longer than {LONGEST:g} s, but a word list is matched against one word; cut it up with `endpoint`"
-            )
         found, scorer = {}, self.model.scorer
         for stream, (graph, last_states, firsts) in self._searches.items():
             try:

@@ -24,17 +24,17 @@ _CHANGE_WEIGHT = 0.5
 
 
 def encode_vowels(front_end: str, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
-    rows, last = [], frames.piece_numbers(audio)[-1]
-    for number, own in groupby(spans, key=lambda span: min(int((span[0] + span[1]) / 2 / STEP) // frames.PIECE, last)):
-        progress.check()
+    def encode(group: tuple[int, list[Span]]) -> Array:
+        number, (starts, ends) = group[0], np.transpose(group[1])[:, :, None]
         encoded = frames.piece(front_end, audio, number)
-        for start, end in own:
-            places = (start + (end - start) * (np.arange(12) + 0.5) / 12) / STEP - number * frames.PIECE
-            thirds = (
-                encoded[places.astype(int).clip(0, len(encoded) - 1)].reshape(3, 4, -1).mean(axis=1, dtype=np.float32)
-            )
-            rows.append((_SHAPES @ thirds).ravel())
-    return np.hstack([measure_vowels(audio, spans, progress), rows], dtype=np.float32)
+        places = (starts + (ends - starts) * (np.arange(12) + 0.5) / 12) / STEP - number * frames.PIECE
+        sampled = encoded[places.astype(int).clip(0, len(encoded) - 1)].reshape(len(places), 3, 4, -1)
+        return (_SHAPES @ sampled.mean(axis=2, dtype=np.float32)).reshape(len(places), -1).astype(np.float32)
+
+    last = frames.piece_numbers(audio)[-1]
+    groups = groupby(spans, key=lambda span: min(int((span[0] + span[1]) / 2 / STEP) // frames.PIECE, last))
+    rows = progress.part(0, 0.4).each(encode, [(number, list(own)) for number, own in groups], "Encoding vowels")
+    return np.hstack([measure_vowels(audio, spans, progress.part(0.4, 1)), np.vstack(rows)], dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,14 +31,15 @@ def measurement_names() -> list[str]:
 
 def measure_vowels(audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
     """(spans, measurements); NaN for what cannot be measured. Frequencies are in semitones above 100 Hz."""
-    rows = []
-    for stretch, own in groupby(spans, key=lambda span: span[0] // _STRETCH):
+
+    def measure(group: tuple[float, list[Span]]) -> Array:
+        stretch, own = group
         first, last = stretch * _STRETCH - _CONTEXT, (stretch + 1) * _STRETCH + 2 * _CONTEXT
         analysis = _Analysis(audio.read(max(0, first), min(last, audio.duration)))
-        for start, end in own:
-            progress.check()
-            rows.append(list(analysis.measure(start, end).values()))
-    return np.array(rows)
+        return np.array([list(analysis.measure(*span).values()) for span in own])
+
+    groups = [(stretch, list(own)) for stretch, own in groupby(spans, key=lambda span: span[0] // _STRETCH)]
+    return np.vstack(progress.each(measure, groups, "Measuring vowels"))
 
 
 def semitones(hertz: Array | float) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import Evidence, PhoneModel, unit_chain, with_onsets
+from workbench.alignment.phone_model import Evidence, Hearing, PhoneModel, unit_chain, with_onsets
 from workbench.formats.audio import AudioFile
 from workbench.learning import frames
 from workbench.learning.decoder import viterbi
@@ -43,10 +43,10 @@ def segment_network(model: PhoneModel, audio: AudioFile, progress: Progress) -> 
     ]
     arcs: list[Arc] = []
     held: list[Evidence] = []
-    offset, numbers = 0, frames.piece_numbers(audio)
+    offset, numbers, hearing = 0, frames.piece_numbers(audio), Hearing(model, audio)
     for number in numbers:
-        progress.check()
-        evidence = Evidence.joined([*held, model.evidence(audio, number)])
+        progress.report(number / len(numbers), "Finding vowels")
+        evidence = Evidence.joined([*held, hearing.between(number * frames.PIECE, (number + 1) * frames.PIECE)])
         phones = evidence.phones
         scores = with_onsets(np.log(phones + 1e-6) - 0.5 * model.log_priors, evidence.onsets)
         found = _spans(graphs, scores) if len(phones) > 1 else {}

@@ -1,5 +1,6 @@
 """The ways to train a vowel classifier, and the trained model."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -11,6 +12,7 @@ from workbench.alignment.phone_model import PhoneModel
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
+from workbench.learning.frames import sampled
 from workbench.learning.heads import prepare
 from workbench.progress import Progress
 from workbench.vowels.encoded import LinearClassifier, encode_vowels
@@ -18,6 +20,8 @@ from workbench.vowels.measurements import Span, measure_vowels
 from workbench.vowels.network import Arc, ranking, segment_network
 from workbench.vowels.pairwise import PairwiseClassifier
 from workbench.vowels.tokens import FEWEST, Token, by_utterance, learnable
+
+_MOST_TOKENS, _AT_ONCE = 20_000, 5000  # to train on, and to classify at a time
 
 
 class Classifier(Protocol):
@@ -44,9 +48,20 @@ def measure(recipe: str, audio: AudioFile, spans: Sequence[Span], progress: Prog
     )
 
 
+def training_sample(labels: Mapping[Token, str]) -> dict[Token, str]:
+    """All of them, or from a large corpus, those of a random choice of half-minutes."""
+    groups = defaultdict(list)
+    for token in labels:
+        groups[token.utterance, token.segment.start // 30].append(token)
+    chosen = sampled(list(groups.values()), [len(own) for own in groups.values()], _MOST_TOKENS)
+    return {token: labels[token] for own in chosen for token in own}
+
+
 def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> dict[Token, Array]:
     def one_utterance(own: list[Token]) -> list[tuple[Token, Array]]:
-        return list(zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress), strict=True))
+        return list(
+            zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress.silent()), strict=True)
+        )
 
     prepare(recipe, progress)
     found = progress.map(one_utterance, by_utterance(tokens).values(), "Measuring vowels")
@@ -56,7 +71,7 @@ def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> 
 def train_classifier(
     recipe: str, labels: Mapping[Token, str], measured: Mapping[Token, Array], progress: Progress
 ) -> Classifier:
-    tokens = learnable({token: label for token, label in labels.items() if token in measured}, progress)
+    tokens = learnable(training_sample({t: label for t, label in labels.items() if t in measured}), progress)
     if len({labels[token] for token in tokens}) < 2:
         raise WorkbenchError(f"Too few vowels to train on: two categories need at least {FEWEST} examples each.")
     measurements, speakers = np.array([measured[token] for token in tokens]), [t.utterance.speaker for t in tokens]
@@ -72,12 +87,14 @@ class VowelModel:
     def probabilities(self, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
         if not spans:
             return np.zeros((0, len(self.classifier.categories)))
-        return self.classifier.probabilities(measure(self.recipe, audio, spans, progress))
+        firsts = range(0, len(spans), _AT_ONCE)
+        parts = ((spans[first : first + _AT_ONCE], progress.share(n, len(firsts))) for n, first in enumerate(firsts))
+        return np.vstack([self.classifier.probabilities(measure(self.recipe, audio, *part)) for part in parts])
 
     def network(self, audio: AudioFile, progress: Progress) -> list[Arc]:
         """The decoder's segments, with the classifier's list on each vowel."""
-        arcs = segment_network(self.finder, audio, progress) if self.finder else []
-        rows = iter(self.probabilities(audio, [arc[:2] for arc in arcs if arc.is_vowel], progress))
+        arcs = segment_network(self.finder, audio, progress.part(0, 0.4)) if self.finder else []
+        rows = iter(self.probabilities(audio, [arc[:2] for arc in arcs if arc.is_vowel], progress.part(0.4, 1)))
         categories = self.classifier.categories
         return [arc._replace(labels=ranking(categories, next(rows))) if arc.is_vowel else arc for arc in arcs]
 

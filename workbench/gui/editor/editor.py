@@ -31,9 +31,10 @@ class Editor(QWidget):
         self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         below = row(self.readout, self._pointer, margin=4)
         below.setStretch(0, 1)
+        self._banners = column(self.notice, spacing=0)
         self.setLayout(
             column(
-                self.notice,
+                self._banners,
                 row(self.field, *self._suggestions, margin=6),
                 row(self.view, self._lane_bar, spacing=0),
                 self._time_bar,
@@ -56,6 +57,9 @@ class Editor(QWidget):
         self.tiles.failed.connect(self.failed)
         self.state.opened.connect(self._opened)
         self.state.selected.connect(self._show_selection)
+
+    def add_banner(self, banner: QWidget) -> None:
+        self._banners.addWidget(banner)
 
     def shut_down(self) -> None:
         self.player.close()

@@ -1,9 +1,11 @@
 """Painting a lane. Only what is in view is touched, and never more than one label for every few pixels."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText, QTextOption, QTransform
 
@@ -14,24 +16,44 @@ from workbench.gui.editor.scene import Axis
 from workbench.gui.theme import Theme, tint
 
 _CLOSEST = 4  # pixels between the boundaries that are drawn
+_POINT_ROOM = 80  # pixels on either side
 Align = Qt.AlignmentFlag
 
 
 def visible_labels(tier: Tier, axis: Axis) -> Iterator[Label]:
+    """Every label that is wide enough to see, and a sample of the rest."""
     indices, gap = tier.indices_between(axis.start, axis.end), _CLOSEST * axis.seconds_per_pixel
-    if len(indices) * gap > 2 * (axis.end - axis.start):  # too many to tell apart, so a sample shows as much
+    if len(indices) * gap > axis.end - axis.start:  # too many to tell apart, so a thinner sample shows as much
         gap *= 2
-    index = indices.start
-    while index < indices.stop:
-        yield (label := tier.labels[index])
-        index = index + 1 if label.duration >= gap else max(index + 1, tier.index_at(label.start + gap))
+    labels, index, stop = tier.labels, indices.start, indices.stop
+    while index < stop:
+        yield (label := labels[index])
+        index += 1
+        if label.end - label.start < gap:
+            index = max(index, bisect_left(labels, (label.start + gap,), index, stop) - 1)
+
+
+@lru_cache(maxsize=64)
+def _font(key: str) -> QFont:
+    font = QFont()
+    font.fromString(key)
+    return font
+
+
+@lru_cache(maxsize=1 << 15)
+def _fitting(text: str, fonts: tuple[str, ...], room: int) -> tuple[str, QStaticText, float, float] | None:
+    """A smaller font comes before cutting the text short."""
+    for key in fonts:
+        if (shaped := _shaped(text, key, 2000)) and shaped[1] <= room + 1:
+            return key, *shaped
+    shaped = _shaped(text, fonts[-1], room // 8 * 8) if room >= 24 else None
+    return (fonts[-1], *shaped) if shaped else None
 
 
 @lru_cache(maxsize=8192)
 def _shaped(text: str, font_key: str, room: int) -> tuple[QStaticText, float, float] | None:
     """Laid out once, and cut short if it is wider than `room`; None if nothing of it would show."""
-    font = QFont()
-    font.fromString(font_key)
+    font = _font(font_key)
     text = QFontMetricsF(font).elidedText(text.replace("\n", " ↵ "), Qt.TextElideMode.ElideRight, room)
     if text in ("", "…"):
         return None
@@ -56,20 +78,19 @@ class LanePainter:
         self._small, tiny = QFont(self.font), QFont(self.font)
         self._small.setPointSizeF(self.font.pointSizeF() * 0.84)
         tiny.setPointSizeF(self.font.pointSizeF() * 0.68)
-        self._fonts = self._all_fonts = [(font, font.toString()) for font in (self.font, self._small, tiny)]
+        self._fonts = self._all_fonts = tuple(font.toString() for font in (self.font, self._small, tiny))
+        self._font_in_use = ""
 
     def _text(self, text: str, left: float, right: float, y: float) -> None:
         """Centred between two x's, and on y."""
         if not text or right - left < 7:
             return
-        for font, key in self._fonts:  # noqa: B007  a smaller font comes before cutting the text short
-            if (shaped := _shaped(text, key, 2000)) and shaped[1] <= right - left:
-                break
-        else:
-            shaped = _shaped(text, key, int(right - left) // 8 * 8) if right - left >= 24 else None
-        if shaped:
-            self.painter.setFont(font)
-            self.painter.drawStaticText(QPointF((left + right - shaped[1]) / 2, y - shaped[2] / 2), shaped[0])
+        if fitting := _fitting(text, self._fonts, min(int(right - left) // 2 * 2, 2000)):
+            key, shaped, width, height = fitting
+            if key != self._font_in_use:
+                self.painter.setFont(_font(key))
+                self._font_in_use = key
+            self.painter.drawStaticText(QPointF((left + right - width) / 2, y - height / 2), shaped)
 
     def title(self, lane: Lane, box: QRectF, is_selected: bool) -> None:
         font = QFont(self.font if lane.index is not None else self._small)
@@ -84,7 +105,7 @@ class LanePainter:
         self.painter.drawText(place, Align.AlignRight | Align.AlignVCenter, text)
 
     def lane(self, lane: Lane, box: QRectF) -> None:
-        self._fonts = self._all_fonts[lane.index is None :]
+        self._fonts, self._font_in_use = self._all_fonts[lane.index is None :], ""
         if lane.index is None and not lane.is_derived:
             self.painter.fillRect(box, tint(self.theme.window, 190))
         if lane.arcs:
@@ -98,29 +119,24 @@ class LanePainter:
         self.painter.drawLine(QLineF(box.left(), box.top(), box.right(), box.top()))
 
     def _labels(self, lane: Lane, box: QRectF) -> None:
-        labels, x = list(visible_labels(lane.tier, self.axis)), self.axis.clamped_x
+        axis, tier, labels = self.axis, lane.tier, list(visible_labels(lane.tier, self.axis))
         is_own, middle, top, bottom = lane.index is not None, box.center().y(), box.top(), box.bottom()
-        edges = [(x(label.start), x(label.end)) for label in labels]
+        times = np.array([label[:2] for label in labels]).reshape(-1, 2)
+        starts, ends = axis.x(times).clip(axis.left - 1, axis.left + axis.width + 1).T
+        lefts, rights, strokes = starts, ends, [(top, bottom)]
+        if tier.is_points:  # a point's text may reach halfway to its neighbours
+            halves = np.diff(starts, prepend=-1e4, append=1e5) / 2
+            halves[halves == 0] = _POINT_ROOM
+            room = np.minimum(np.minimum(halves[:-1], halves[1:]), _POINT_ROOM)
+            lefts, rights, strokes = starts - room, starts + room, [(top, top + 5), (bottom - 5, bottom)]
         lines: dict[bool, list[QLineF]] = {True: [], False: []}
+        is_all_firm = not (is_own and self.marks_sources)
         self.painter.setPen(QColor(self.theme.text))
-        for number, (label, (left, right)) in enumerate(zip(labels, edges, strict=True)):
-            firm = label.trusted or not is_own or not self.marks_sources
-            if lane.tier.is_points:
-                lines[firm] += [QLineF(left, top, left, top + 5), QLineF(left, bottom - 5, left, bottom)]
-                room = min(
-                    [
-                        80,
-                        *(
-                            abs(other[0] - left) / 2
-                            for other in edges[max(0, number - 1) : number + 2 : 1]
-                            if other[0] != left
-                        ),
-                    ]
-                )
-                left, right = left - room, left + room
-            elif label.start > lane.tier.start:
-                lines[firm].append(QLineF(left, top, left, bottom))
-            if label.text and right - left > 2:
+        for label, x, left, right in zip(labels, starts.tolist(), lefts.tolist(), rights.tolist(), strict=True):
+            if tier.is_points or label.start > tier.start:
+                for a, b in strokes:
+                    lines[is_all_firm or label.trusted].append(QLineF(x, a, x, b))
+            if label.text and right - left > _CLOSEST:
                 if not lane.inventory.accepts(label.text):
                     self._mark(QRectF(left, top, right - left, box.height()))
                 self._text(lane.shown_as(label.text), left, right, middle)

@@ -2,18 +2,22 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QPainter,
+    QPen,
+)
 
-from workbench.errors import UsageError
 from workbench.gui.editor.lane_painter import LanePainter
 from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.signal_painter import SignalPainter
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tiles import Tiles
+from workbench.gui.figures import figure_painter
 from workbench.gui.theme import LIGHT, Theme, tint
-from workbench.storage import write_atomically
 
 _PRINT_DENSITY = 3.125  # 300 dots an inch
 
@@ -35,8 +39,8 @@ def paint_picture(
     small.setPointSizeF(font.pointSizeF() * 0.84)
     painter.setFont(small)
     signal = SignalPainter(painter, scene.axis, state.audio, tiles, state.preferences.values, theme, density)
+    signal.spectrogram(scene.spectrogram)  # first, since over hours its tiles come far sooner
     signal.waveform(scene.waveform)
-    signal.spectrogram(scene.spectrogram)
     signal.tracks(scene.spectrogram)
     signal.ruler(scene.ruler)
     lanes = LanePainter(painter, scene.axis, theme, font, marks_sources=on_screen)
@@ -60,37 +64,10 @@ def paint_picture(
 
 
 def export_figure(state: EditorState, path: Path, font: QFont, width_mm: float = 170, signal_mm: float = 65) -> None:
-    """The view, dark on white and without cursor or selection. PDF and SVG keep lines and text as vectors."""
-    line, per_mm = QFontMetricsF(font).height(), 96 / 25.4 / 0.8  # drawn a fifth smaller than on screen
+    """The view, dark on white and without cursor or selection."""
+    line, per_mm = QFontMetrics(font).height(), 96 / 25.4 / 0.8  # drawn a fifth smaller than on screen
     lanes = sum(round(lane.lines * line) for lane in state.lanes)
     area = QRectF(0, 0, round(width_mm * per_mm), round(signal_mm * per_mm + lanes + 1.4 * line + 8))
-    size_mm, buffer = area.size() / per_mm, QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    device: QPaintDevice
-    dpi = round(QFontMetricsF(font).fontDpi())  # so that text measures as it does on screen
-    match path.suffix.lower():
-        case ".pdf":
-            device = writer = QPdfWriter(buffer)
-            writer.setResolution(dpi)
-            writer.setPageSize(QPageSize(size_mm, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch))
-            writer.setPageMargins(QMarginsF())
-        case ".svg":
-            device = generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-            generator.setOutputDevice(buffer)
-            generator.setResolution(dpi)
-            generator.setSize((size_mm * dpi / 25.4).toSize())
-            generator.setViewBox(QRect(0, 0, generator.size().width(), generator.size().height()))
-        case ".png":
-            device = QImage(QSizeF(size_mm * 300 / 25.4).toSize(), QImage.Format.Format_RGB32)
-        case _:
-            raise UsageError("A figure can be PDF, SVG or PNG.")
-    with QPainter(device) as painter:
-        painter.scale(device.width() / area.width(), device.width() / area.width())
-        painter.fillRect(area.adjusted(0, 0, 2, 2), Qt.GlobalColor.white)
-        scene = Scene.fitted(area.adjusted(0, 6, 0, -2), state.view, state.lanes, line, signal_share=0)
+    with figure_painter(path, area.size() / per_mm, area, font) as painter:
+        scene = Scene.fitted(area.adjusted(0, 6, 0, -2), state.view, state.lanes, QFontMetrics(font), signal_share=0)
         paint_picture(painter, scene, state, Tiles(blocking=True), LIGHT, font, _PRINT_DENSITY, on_screen=False)
-    if isinstance(device, QImage):
-        device.setDotsPerMeterX(11811)
-        device.setDotsPerMeterY(11811)
-        device.save(buffer, "PNG")  # type: ignore[call-overload]
-    write_atomically(path, bytes(buffer.data().data()))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QFontMetrics
 
 from workbench.acoustics.sound import Array
 from workbench.gui.editor.lanes import Lane
@@ -64,12 +65,16 @@ class Scene:
         area: QRectF,
         view: tuple[float, float],
         lanes: list[Lane],
-        line: float,
+        metrics: QFontMetrics,
         signal_share: float,
         scroll: float = 0,
     ) -> "Scene":
-        """`line` is the height of a line of text. The lanes take what they need, short of the signal's least share."""
-        left, right = 6.3 * line, 2.3 * line
+        """The lanes take what they need, short of the signal's least share."""
+        line = metrics.height()
+        titles = max(
+            (1.1 * metrics.horizontalAdvance(lane.title) + 12 for lane in lanes if lane.index is not None), default=0
+        )
+        left, right = max(6.3 * line, min(titles, 0.22 * area.width())), 2.3 * line
         axis = Axis(*view, area.left() + left, max(10.0, area.width() - left - right))
         heights = [round(lane.lines * line) for lane in lanes]
         ruler = round(1.4 * line)

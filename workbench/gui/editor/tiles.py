@@ -1,7 +1,9 @@
 """Analyses for display, computed in the background a tile at a time and kept in a bounded cache."""
 
 import threading
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -70,10 +72,10 @@ class Spectra:
         firsts = ((number * COLUMNS + (np.arange(COLUMNS * each) + 0.5) / each) * size).astype(int) - spectrum.size // 2
         if COLUMNS * size <= _MOST_SAMPLES:
             samples = audio.read_windows(firsts[:1], int(firsts[-1] - firsts[0]) + spectrum.size)[0]
-            frames = np.lib.stride_tricks.sliding_window_view(samples, spectrum.size)[firsts - firsts[0]]
+            power = spectrum(samples, firsts - firsts[0])
         else:
-            frames = audio.read_windows(firsts, spectrum.size)
-        power = spectrum(frames).reshape(COLUMNS, each, -1).mean(axis=1) * (spectrum.frequencies / 1000) ** 2
+            power = spectrum(audio.read_windows(firsts, spectrum.size).ravel(), spectrum.size * np.arange(len(firsts)))
+        power = power.reshape(COLUMNS, each, -1).mean(axis=1) * (spectrum.frequencies / 1000) ** 2
         return ((decibels(power) - LOWEST_DB) * STEPS_PER_DB).clip(0, 255).astype(np.uint8).T[::-1].copy()
 
 
@@ -83,11 +85,11 @@ def _track_block(audio: AudioFile, name: str, settings: Analysis, number: int) -
 
     start, end = number * _TRACK_BLOCK, (number + 1) * _TRACK_BLOCK
     sound = audio.read(max(0, start - _TRACK_MARGIN), min(audio.duration, end + _TRACK_MARGIN))
-    loudness = workbench.intensity(sound, pitch_floor=settings.pitch_floor)
     if name == "pitch":
         track = workbench.pitch(sound, floor=settings.pitch_floor, ceiling=settings.pitch_ceiling, peak=audio.peak)
-        rows = np.column_stack([track.times, track.frequencies])
-    elif name == "formants":
+        return _within(np.column_stack([track.times, track.frequencies]), start, end)
+    loudness = workbench.intensity(sound, pitch_floor=settings.pitch_floor)
+    if name == "formants":
         track = workbench.formants(
             sound, ceiling=min(settings.formant_ceiling, audio.rate / 2), count=settings.formant_count
         )
@@ -95,6 +97,10 @@ def _track_block(audio: AudioFile, name: str, settings: Analysis, number: int) -
         rows = np.column_stack([track.times, level - decibels(np.array(audio.peak**2)), track.frequencies])
     else:
         rows = np.column_stack([loudness.times, loudness.decibels])
+    return _within(rows, start, end)
+
+
+def _within(rows: Array, start: float, end: float) -> Array:
     return rows[(rows[:, 0] >= start) & (rows[:, 0] < end)]
 
 
@@ -108,6 +114,7 @@ class Tiles(QObject):
         super().__init__(parent)
         self._cache: LRUCache[Hashable, Array] = LRUCache(96_000_000, getsizeof=lambda array: array.nbytes + 200)
         self._change, self._is_closed = threading.Condition(), False
+        self._is_painting, self._tracks_due = False, 0.0
         self._busy: set[Hashable] = set()
         self._failed: set[Hashable] = set()
         # Pictures and tracks have a thread each, so that no spectrogram waits for a track's code to compile.
@@ -123,11 +130,23 @@ class Tiles(QObject):
         with self._change:
             return not self._busy and not any(self._wanted)
 
-    def new_frame(self) -> None:
-        """Drop requests for what is no longer on screen."""
+    @contextmanager
+    def painting(self, is_zooming: bool) -> Iterator[None]:
+        """Drops requests for what is no longer on screen, and starts on the new ones only once the frame is done.
+
+        Tracks also wait for a zoom to end, since it sweeps over far more than it stops on.
+        """
         with self._change:
+            self._tracks_due = time.monotonic() + 0.1 if is_zooming else self._tracks_due
+            self._is_painting = True
             for queue in self._wanted:
                 queue.clear()
+        try:
+            yield
+        finally:
+            with self._change:
+                self._is_painting = False
+                self._change.notify_all()
 
     def close(self) -> None:
         with self._change:
@@ -142,15 +161,19 @@ class Tiles(QObject):
                 self._cache[key] = compute()
             if compute and key not in self._cache and key not in self._busy and key not in self._failed:
                 self._wanted[queue][key] = compute
-                self._change.notify_all()
+                if not self._is_painting:
+                    self._change.notify_all()
             return self._cache.get(key)
 
     def _serve(self, queue: dict[Hashable, Callable[[], Array]]) -> None:
         while True:
             with self._change:
-                self._change.wait_for(lambda: queue or self._is_closed)
+                self._change.wait_for(lambda: (queue and not self._is_painting) or self._is_closed)
                 if self._is_closed:
                     return
+                if queue is self._wanted[1] and (early := self._tracks_due - time.monotonic()) > 0:
+                    self._change.wait(early)
+                    continue
                 compute = queue.pop(key := next(iter(queue)))
                 self._busy.add(key)
             outcome: Any

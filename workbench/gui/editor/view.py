@@ -1,6 +1,7 @@
 """The widget that shows a recording and takes the mouse."""
 
 import itertools
+from math import isclose
 
 from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -40,7 +41,7 @@ class EditorView(QWidget):
         super().__init__(mouseTracking=True, minimumWidth=360, minimumHeight=240)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.state, self.tiles = state, tiles
-        self.lane_scroll = 0
+        self.lane_scroll, self._seconds_shown = 0, 0.0
         self.playhead: float | None = None
         self._gesture: Gesture | None = None
         for signal in (state.moved, state.selected, tiles.ready):
@@ -53,7 +54,7 @@ class EditorView(QWidget):
         line, state = self.fontMetrics().height(), self.state
         area = QRectF(self.rect()).adjusted(0, line + 6, 0, 0)
         return Scene.fitted(
-            area, state.view, state.lanes, line, state.preferences.values.signal_share, self.lane_scroll
+            area, state.view, state.lanes, self.fontMetrics(), state.preferences.values.signal_share, self.lane_scroll
         )
 
     def abandon_gesture(self) -> None:
@@ -64,11 +65,17 @@ class EditorView(QWidget):
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme.current()
-        with QPainter(self) as painter:
+        colours, before, self._seconds_shown = (
+            theme.current(),
+            self._seconds_shown,
+            self.state.view[1] - self.state.view[0],
+        )
+        with (
+            QPainter(self) as painter,
+            self.tiles.painting(is_zooming=not isclose(before, self._seconds_shown, rel_tol=1e-6)),
+        ):
             painter.fillRect(self.rect(), QColor(colours.window))
             if self.state.document:
-                self.tiles.new_frame()
                 scene = self.scene
                 paint_picture(
                     painter, scene, self.state, self.tiles, colours, self.font(), self.devicePixelRatioF(), True

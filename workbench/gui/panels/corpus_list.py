@@ -106,7 +106,7 @@ class CorpusList(QWidget):
             item.setData(0, Qt.ItemDataRole.UserRole, str(recording.audio))
             self._items[recording.audio] = item, recording
             self._checked |= {recording.audio} if is_checked else set()
-        for recording, _, _ in batch if not self._context.state.document else ():
+        for recording, _, _ in () if self._context.state.document or self._context.tasks.is_waiting else batch:
             with suppress(WorkbenchError):  # start on the first recording that can be read
                 corpus.audio(recording)
                 self._context.open_recording(recording)
@@ -138,7 +138,7 @@ class CorpusList(QWidget):
 
     def _show_documents(self) -> None:
         workspace, current = self._context.workspace, self._context.state.document
-        for path, document in workspace.documents.items() if workspace else ():
+        for path, document in list(workspace.documents.items()) if workspace else ():
             if path in self._items:
                 is_checked, item = document.annotation.checked, self._items[path][0]
                 self._checked.add(path) if is_checked else self._checked.discard(path)

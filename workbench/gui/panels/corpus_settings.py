@@ -38,6 +38,7 @@ def edit_corpus_settings(context: Context) -> Form:
     form.setMinimumWidth(540)
     tiers = [tier.role for each in corpus.sampled_annotations for tier in each.tiers]
     names = [_GUESS, *dict.fromkeys(tiers)]
+    form.tab("Labels")
     guessed = {
         "phone_tier": form.choice("Phone tier", names, old.phone_tier or _GUESS, editable=True),
         "word_tier": form.choice("Word tier", names, old.word_tier or _GUESS, editable=True),
@@ -46,19 +47,21 @@ def edit_corpus_settings(context: Context) -> Form:
     label_map = QPlainTextEdit(
         _pairs_text(old.label_map, "\n"), placeholderText="One a line: your label → the phone set's"
     )
-    label_map.setFixedHeight(52)
+    label_map.setFixedHeight(90)
     label_map.setTabChangesFocus(True)
     form.fields.addRow("Label map", label_map)
     made_by = form.choice("Labels were made by a", ["person", "model"], old.labelled_by)
     texts = {"tier_scheme": form.path("Tier scheme", old.tier_scheme, "huckvale, or a table")}
+    vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
+    merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
+    form.tab("Transcripts")
     texts["language"] = form.text("Language", old.language, "as eSpeak NG names it: en-us, en-gb, ru …")
     texts["dictionary"] = form.path("Dictionary", old.dictionary, "optional")
     texts["spelling"] = form.path("Spelling table", old.spelling, "optional: columns spelling and ipa")
     spoken = form.text(
         "Utterance tiers", ", ".join(old.utterance_tiers), "guessed; one for each speaker, between commas"
     )
-    vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
-    merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
+    form.tab("Speakers")
     channel = form.number("Channel (0: mean of all)", old.channel, 0, 64)
     speaker_by = form.choice("Who speaks is told by", list(_SPEAKERS.values()), _SPEAKERS[old.speaker_by])
     texts["speaker_pattern"] = form.text("Pattern", old.speaker_pattern, r"such as ^([a-z]+)\d")

@@ -124,8 +124,7 @@ class ResultsPanel(QScrollArea):
 
     def _export(self) -> None:
         if folder := dialogs.choose_folder(self, "A folder for the report and the recognised TextGrids"):
-            work = partial(write_evaluation, self.evaluation, folder)
-            self._context.tasks.run("Exporting", work, lambda _: self._context.say(f"Wrote {folder / 'report.html'}"))
+            self._context.export(folder / "report.html", partial(write_evaluation, self.evaluation, folder))
 
 
 def _token(utterance: Utterance, start: float, end: float) -> Token:

@@ -45,13 +45,14 @@ class ReviewPanel(QWidget):
         def cells(doubt: Doubt) -> list[str]:
             return [
                 "✓ " * (id(doubt) in self._accepted) + doubt.label.text,
+                doubt.word,
                 "" if doubt.reason == "unchecked" else f"{doubt.confidence:.0%}",
                 doubt.reason,
                 doubt.recording.name,
             ]
 
         self._accepted.clear()
-        self.table.show_items(["Label", "Sure", "Doubt", "Recording"], doubts, cells)
+        self.table.show_items(["Label", "Word", "Sure", "Doubt", "Recording"], doubts, cells)
         self.status.setText(_ADVICE)
         for step in self._steps:
             step.setEnabled(bool(doubts))

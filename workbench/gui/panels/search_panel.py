@@ -1,5 +1,6 @@
 """Searching the corpus, replacing, and exporting what was found."""
 
+from functools import partial
 from itertools import groupby
 
 from PySide6.QtCore import Qt
@@ -150,15 +151,11 @@ class SearchPanel(QWidget):
                 with Batch(corpus) as batch:
                     write_table(measure_hits(batch, hits, progress), path, COLUMNS)
 
-            self._context.tasks.run("Measuring", work, lambda _: self._context.say(f"Wrote {path}"))
+            self._context.export(path, work)
 
     def _export_audio(self) -> None:
         from workbench.commands.search import export_hits
 
         if folder := dialogs.choose_folder(self, "A folder for the excerpts"):
             corpus, hits = self._context.snapshot(), self.hits
-            self._context.tasks.run(
-                "Exporting",
-                lambda p: export_hits(corpus, hits, folder, p),
-                lambda _: self._context.say(f"Wrote to {folder}"),
-            )
+            self._context.export(folder, partial(export_hits, corpus, hits, folder))

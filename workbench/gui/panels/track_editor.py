@@ -94,9 +94,7 @@ class TrackEditor(QWidget):
         self._context, self._survey = context, survey
         self.vowel: Measured | None = None
         self._alternatives: list[Track] = []
-        self.title = label(
-            "Click a point to hear it and to see its formants. Drag along a track to redraw it.", "muted", wrap=True
-        )
+        self.title = label(wrap=True)
         self.canvas, self.candidate = TrackCanvas(context), choice([])
         self.excluded = configured(QCheckBox("Exclude"), focusPolicy=Qt.FocusPolicy.NoFocus)
         self.canvas.drawn.connect(lambda: self._store(track=self.canvas.frequencies))
@@ -105,7 +103,6 @@ class TrackEditor(QWidget):
         controls = row(self.candidate, self.excluded)
         controls.setStretch(0, 1)
         self.setLayout(column(self.title, self.canvas, controls, spacing=4))
-        self.setEnabled(False)
 
     def show_vowel(self, vowel: Measured) -> None:
         if vowel is not self.vowel:
@@ -121,7 +118,6 @@ class TrackEditor(QWidget):
         self.candidate.setCurrentIndex(len(names) + 1 if vowel.corrected else 0)
         self.excluded.setChecked(vowel.excluded)
         self.title.setText(vowel.title)
-        self.setEnabled(True)
 
     def _pick(self, index: int) -> None:
         if index <= len(self._alternatives):

@@ -1,6 +1,7 @@
 """The F1-F2 chart of a measured corpus. A point opens and plays its token, whose formants can then be corrected."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from workbench.formats.tables import write_table
 from workbench.gui import dialogs, plots, theme
 from workbench.gui.context import Context, Place
 from workbench.gui.panels.track_editor import TrackEditor
-from workbench.gui.widgets import STRETCH, button, choice, column, configured, row, tooltip
+from workbench.gui.widgets import STRETCH, button, choice, column, configured, label, row, tooltip
 from workbench.phonetics import ipa
 from workbench.vowels.survey import Measured, Survey
 from workbench.vowels.tracker import point
@@ -31,8 +32,12 @@ def ellipse(points: Array, deviations: float = 1.5) -> Array:
     return points.mean(axis=0)[:, None] + axes * np.sqrt(variances.clip(0)) @ circle
 
 
+def _is_unstressed(vowel: Measured) -> bool:
+    return vowel.token.segment.stress == "0"
+
+
 class VowelChart(QWidget):
-    def __init__(self, context: Context, survey: Survey) -> None:
+    def __init__(self, context: Context, survey: Survey, resize: Callable[[], object]) -> None:
         super().__init__()
         self._context, self.survey = context, survey
         speakers = sorted({vowel.token.utterance.speaker for vowel in survey.vowels})
@@ -42,8 +47,9 @@ class VowelChart(QWidget):
         )
         self._shown = {
             name: configured(QCheckBox(name), checked=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-            for name in ("Tokens", "Ellipses", "Glides")
+            for name in ("Tokens", "Ellipses", "Glides", "Unstressed")
         }
+        self._colours = theme.current()
         self.plot, self.editor = plots.plot("F2", "F1"), TrackEditor(context, survey)
         self.plot.invertX()
         self.plot.invertY()
@@ -52,20 +58,35 @@ class VowelChart(QWidget):
         self.editor.corrected.connect(self._draw)
         for box in self._shown.values():
             box.toggled.connect(self._draw)
-        context.preferences.changed.connect(lambda: plots.restyle(self.plot))
+        context.preferences.changed.connect(self._restyle)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         split.addWidget(self.plot)
         split.addWidget(self.editor)
         split.setSizes([330, 230])
-        top = row(self.speaker, self.scale, button("Export…", self._export))
-        self.setLayout(column(top, row(*self._shown.values(), STRETCH, self._doubtful), split, margin=8))
+        self._hint = label("Click a point to hear it, and to see and correct its formants.", "muted", wrap=True)
+        top = row(self.speaker, self.scale, button("Resize", resize))
+        top.setStretch(0, 1)
+        below = row(self._doubtful, STRETCH, button("Figure…", self._export_figure), button("Table…", self._export))
+        layout = column(top, row(*self._shown.values(), STRETCH), split, self._hint, below, margin=8)
+        layout.setStretchFactor(split, 1)
+        self.setLayout(layout)
+        self.editor.hide()
+        self._shown["Unstressed"].setVisible(any(_is_unstressed(vowel) for vowel in survey.vowels))
         self._rescale()
+
+    def _restyle(self, colours: theme.Theme | None = None) -> None:
+        if (colours := colours or theme.current()) is not self._colours:
+            self._colours = colours
+            plots.restyle(self.plot, colours)
+            self._draw()
 
     def _rescale(self) -> None:
         self._draw()
+        for side, name in (("bottom", "F2"), ("left", "F1")):
+            self.plot.setLabel(side, f"{name} ({self.scale.currentText()})")
         if self._places:  # a few stray tokens should not shrink the chart
-            low, high = np.percentile(list(self._places.values()), [0.3, 99.7], axis=0)
-            self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.06)
+            low, high = np.percentile(list(self._places.values()), [1, 99], axis=0)
+            self.plot.setRange(xRange=(low[0], high[0]), yRange=(low[1], high[1]), padding=0.1)
 
     def _draw(self) -> None:
         vowels, scale = self.survey.vowels, self.scale.currentText()
@@ -73,8 +94,14 @@ class VowelChart(QWidget):
             np.array([v.frequencies[:, :3] for v in vowels]) if scale == "Hz" else self.survey.normalised(scale.lower())
         )
         groups = defaultdict(list)
-        for vowel, track in zip(vowels, tracks[:, :, 1::-1], strict=True):
-            if self.speaker.currentText() in (_EVERYONE, vowel.token.utterance.speaker) and np.isfinite(track).all():
+        speaker, unstressed = self.speaker.currentText(), self._shown["Unstressed"].isChecked()
+        for vowel, track, is_finite in zip(
+            vowels, tracks[:, :, 1::-1], np.isfinite(tracks).all(axis=(1, 2)), strict=True
+        ):
+            is_wanted = speaker in (_EVERYONE, vowel.token.utterance.speaker) and (
+                unstressed or not _is_unstressed(vowel)
+            )
+            if is_wanted and is_finite:
                 groups[vowel.token.category].append((vowel, track))
         self._places = {vowel: track[point(50)] for group in groups.values() for vowel, track in group}
         self.plot.clear()
@@ -87,7 +114,7 @@ class VowelChart(QWidget):
             symbol="o",
             symbolSize=16,
             symbolBrush=None,
-            symbolPen=pyqtgraph.mkPen(theme.current().text, width=2),
+            symbolPen=pyqtgraph.mkPen(self._colours.text, width=2),
         )
         self._mark_chosen()
         self._doubtful.setText(f"Doubtful: {sum(bool(v.doubts) and not v.excluded for v in self._places):,} ▸")
@@ -119,7 +146,7 @@ class VowelChart(QWidget):
         if self._shown["Glides"].isChecked() and len(set(ipa.parts(group[0][0].token.segment.ipa))) > 1:
             self.plot.plot(*mean[point(20) : point(80) + 1].T, pen=pen)
             self.plot.plot(*mean[[point(80)]].T, symbol="d", symbolSize=9, symbolBrush=colour, symbolPen=None)
-        text = pyqtgraph.TextItem(name, color=colour, anchor=(0.5, 0.5), fill=theme.tint(theme.current().base, 215))
+        text = pyqtgraph.TextItem(name, color=colour, anchor=(0.5, 0.5), fill=theme.tint(self._colours.base, 215))
         text.setPos(*mean[point(50)])
         text.setZValue(2)
         self.plot.addItem(text)
@@ -133,6 +160,8 @@ class VowelChart(QWidget):
             Place(utterance.recording, *vowel.token.span, utterance.phones.name if utterance.phones else "")
         )
         self.editor.show_vowel(vowel)
+        self.editor.show()
+        self._hint.setText("Drag along a track to redraw it.")
         self._mark_chosen()
 
     def _mark_chosen(self) -> None:
@@ -146,6 +175,17 @@ class VowelChart(QWidget):
             (v for v in vowels[after:] + vowels[:after] if v.doubts and not v.excluded and v in self._places), None
         ):
             self.choose(found)
+
+    def _export_figure(self) -> None:
+        if path := dialogs.choose_target(self, "Figure", "vowel-chart", dialogs.FIGURE_FILES):
+            self._restyle(theme.LIGHT)
+            self._ring.hide()
+            try:
+                plots.export(self.plot, path)
+                self._context.say(f"Wrote {path}")
+            finally:
+                self._ring.show()
+                self._restyle()
 
     def _export(self) -> None:
         form = dialogs.Form(
@@ -161,10 +201,6 @@ class VowelChart(QWidget):
         def export() -> None:
             if path := dialogs.choose_target(form, "Table", "vowels", dialogs.TABLE_FILES):
                 tracks = bool(shape.currentIndex())
-                self._context.tasks.run(
-                    "Exporting",
-                    lambda _: write_table(self.survey.rows(tracks), path),
-                    lambda _: self._context.say(f"Wrote {path}"),
-                )
+                self._context.export(path, lambda _: write_table(self.survey.rows(tracks), path))
 
         form.ask(export)
