@@ -90,7 +90,7 @@ class Tour:
         self.dialog().findChildren(QLineEdit)[1].setText(str(self.scratch / "aligned"))
         self.dialog().accept()
         self.settle()
-        self.dialog().resize(820, 260)
+        self.dialog().resize(820, 215)
         self.save("agreement", self.dialog())
         self.dialog().accept()
 

@@ -35,3 +35,12 @@ def small(tmp_path):
         for path in (RESOURCES / "demo" / voice).glob("sentence-[1-4].*"):
             shutil.copyfile(path, tmp_path / "small" / voice / path.name)
     return tmp_path / "small"
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    from distributed import LocalCluster
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options, scheduler_kwargs={"allowed_failures": 1}, silence_logs=50) as running:
+        yield running

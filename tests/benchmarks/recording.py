@@ -1,10 +1,6 @@
-"""200 words into a virtual microphone while training runs: python -m tests.benchmarks.recording WORDS CORPUS
-
-WORDS is a folder of one-word recordings with their text; CORPUS is trained on, over and over, in the same process.
-"""
+"""200 words into a virtual microphone, while training runs in the same process."""
 
 import os
-import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -13,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from tests.benchmarks.measuring import elsewhere, heading, row
+from tests.helpers import DEMO
 from tests.virtual_audio import play_into_microphone, pulse_server, spoken_list
 from workbench import Cancelled, Corpus, Progress, Sound, evaluate, new_session, read_audio, record
 
@@ -20,11 +18,11 @@ from workbench import Cancelled, Corpus, Progress, Sound, evaluate, new_session,
 def train(progress):
     with suppress(Cancelled):
         while True:
-            evaluate(sys.argv[2], progress=progress)
+            evaluate(DEMO, progress=progress)
 
 
-if __name__ == "__main__":
-    recordings = Corpus(Path(sys.argv[1])).recordings[:200]
+def record_list(words):
+    recordings = Corpus(words).recordings[:200]
     sounds = [read_audio(recording.audio).resampled(16000).samples for recording in recordings]
     samples, spans = spoken_list([0.3 * sound / np.abs(sound).max() for sound in sounds], gap=0.7)
     played = np.rint(Sound(samples, 16000).resampled(48000).samples * 32768).astype(np.int16)
@@ -51,4 +49,10 @@ if __name__ == "__main__":
             in soundfile.read(session.corpus_file(take), dtype="int16")[0].tobytes()
             for take in session.accepted.values()
         )
-        print(f"{right} of {len(spans)} takes hold their whole word; {'no' if is_whole else 'some'} samples lost")
+        return f"{right} of {len(spans)}", "none" if is_whole else "some"
+
+
+def run(inputs):
+    heading("Recording", "Takes that hold their whole word", "Samples lost", "Peak MB")
+    found, peak = elsewhere(record_list, str(inputs.words))
+    row(*found, round(peak))

@@ -120,3 +120,16 @@ def test_every_real_textgrid_is_read_or_refused_as_praat_does(data, tmp_path):
         assert plain(annotation) == expected, path
         write_annotation(annotation, tmp_path / "again.TextGrid")
         assert praat_reads(tmp_path / "again.TextGrid") == expected, path
+
+
+@pytest.mark.parametrize("size", [1, 7, 60])
+def test_where_a_long_file_is_divided_changes_nothing(monkeypatch, size):
+    texts = ['a "b"\n\nc', "", '"\n"', "! no remark\n", "xmin = 3", "", "z"]
+    annotation = Annotation.of([tier("a", list(range(8)), texts), *AWKWARD.tiers])
+    text = rendered(annotation)
+    monkeypatch.setattr(textgrid, "_TEXT_AT_ONCE", size)
+    monkeypatch.setattr(textgrid, "_LABELS_AT_ONCE", 2)
+    assert (rendered(annotation), textgrid.parse(text.encode())) == (text, annotation)
+    line = text[: text.index('"z"')].count("\n") + 1
+    with pytest.raises(WorkbenchError, match=f"line {line}: expected a text"):
+        textgrid.parse(text.replace('"z"', "9").encode())

@@ -17,9 +17,12 @@ class FakeDevice:
         self.is_plugged_in = self._is_listed = True
         self.overflows, self._waiting = False, np.zeros(0, np.float32)
 
+    def queue(self, samples):
+        self._waiting = np.concatenate([self._waiting, samples, np.zeros(-len(samples) % 400)]).astype(np.float32)
+
     def say(self, samples):
         """Returns once it has all been read."""
-        self._waiting = np.concatenate([self._waiting, samples, np.zeros(-len(samples) % 400)]).astype(np.float32)
+        self.queue(samples)
         until(lambda: not len(self._waiting))
 
     def _terminate(self):

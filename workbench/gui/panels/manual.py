@@ -1,6 +1,7 @@
 """The manual's pages, as they are shipped."""
 
 import re
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -45,17 +46,17 @@ class Manual(QDialog):
 
     def show_page(self, name: str, anchor: str = "") -> None:
         self.contents.setCurrentRow(self._paths.index((DOCS / name).resolve()))
+        self.show()
+        self.raise_()
         block = self.page.document().begin()
         while block.isValid() and not (block.blockFormat().headingLevel() and _anchor(block.text()) == anchor):
             block = block.next()
         top = self.page.document().documentLayout().blockBoundingRect(block).top() if block.isValid() else 0
         self.page.verticalScrollBar().setValue(round(top))
-        self.show()
-        self.raise_()
 
     def _load(self, path: Path) -> None:
         self._shown, text, document = path, path.read_text(encoding="utf-8"), self.page.document()
-        document.setMarkdown(text)
+        document.setMarkdown(text.replace("\\|", "∣"))  # Qt would show the backslash that a table needs
         for name in re.findall(r"!\[.*?\]\((.+?)\)", text):  # scaled here, since the page would not do it smoothly
             picture, ratio = QImage(str(path.parent / name)), self.devicePixelRatioF()
             width = round(min(picture.width(), _PICTURE_WIDTH) * ratio)
@@ -63,6 +64,7 @@ class Manual(QDialog):
             picture.setDevicePixelRatio(ratio)
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
         _space_out(document)
+        self.page.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _follow(self, link: QUrl) -> None:
         if link.isRelative():
@@ -76,7 +78,6 @@ class Manual(QDialog):
             if not self.finder.text() or self.page.find(self.finder.text()):
                 return
             self.contents.setCurrentRow((self.contents.currentRow() + 1) % len(self._paths))
-            self.page.moveCursor(QTextCursor.MoveOperation.Start)
 
 
 def _space_out(document: QTextDocument) -> None:
@@ -92,5 +93,7 @@ def _space_out(document: QTextDocument) -> None:
         QTextCursor(block).mergeBlockFormat(form)
         block = block.next()
     for table in (frame for frame in document.rootFrame().childFrames() if isinstance(frame, QTextTable)):
-        border = theme.tint(colours.line, 255)
-        table.setFormat(configured(table.format(), cellPadding=5, borderBrush=border, topMargin=6, bottomMargin=10))
+        table.setFormat(configured(table.format(), cellPadding=5, border=0, topMargin=6, bottomMargin=10))
+        for line, place in product(range(0, table.rows(), 2), range(table.columns())):
+            cell = table.cellAt(line, place)
+            cell.setFormat(configured(cell.format(), background=theme.tint(colours.window, 255)))

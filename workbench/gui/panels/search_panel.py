@@ -35,7 +35,7 @@ class SearchPanel(QWidget):
             label("Searches every recording, with your unsaved edits.", "muted", wrap=True),
         )
         self.replace_button, self.undo_button = button("Replace all", self.replace), button("Undo", self.undo)
-        self._exports = button("Export measurements…", self._export_table), button("Export audio…", self._export_audio)
+        self._exports = button("Export measurements…", self.export_table), button("Export audio…", self._export_audio)
         grid = QGridLayout()
         for line, widgets in enumerate(
             [
@@ -141,7 +141,7 @@ class SearchPanel(QWidget):
         self._show([])
         self.status.setText(status)
 
-    def _export_table(self) -> None:
+    def export_table(self) -> None:
         if path := dialogs.choose_target(self, "Export measurements", "hits", dialogs.TABLE_FILES):
             corpus, hits = self._context.snapshot(), self.hits
 

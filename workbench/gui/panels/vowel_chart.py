@@ -137,7 +137,7 @@ class VowelChart(QWidget):
             )
             dots.sigClicked.connect(self._clicked)
             self.plot.addItem(dots)
-        kept = np.array([track for vowel, track in group if not vowel.excluded])
+        kept = np.array([track for vowel, track in group if not vowel.excluded and "outlier" not in vowel.doubts])
         if not len(kept):
             return
         pen, mean = pyqtgraph.mkPen(colour, width=1.5), kept.mean(axis=0)

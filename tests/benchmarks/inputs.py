@@ -1,0 +1,113 @@
+"""Inputs, drawn afresh for each run so that nothing can have been tuned to them."""
+
+import random
+import re
+import shutil
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle, pairwise
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+import workbench
+from workbench import Annotation, Corpus, Label, Progress, Sound, Tier, read_annotation, read_audio, write_annotation
+from workbench.annotation.edits import mark_checked, shifted
+from workbench.annotation.model import Source
+
+
+@dataclass(frozen=True)
+class Inputs:
+    speech: Path
+    words: Path
+    scratch: Path
+    seed: int
+    jobs: str
+
+    def wants(self, job):
+        return re.search(self.jobs, job)
+
+    def _drawn(self, source):
+        recordings = Corpus(source).recordings
+        return random.Random(self.seed).sample(recordings, len(recordings))
+
+    def _folder(self, name, source, seconds):
+        """As 16 kHz WAV with transcripts, shared among six folders that stand for speakers."""
+        folder, total = self.scratch / name, 0.0
+        for number, recording in enumerate(self._drawn(source)):
+            if total >= seconds:
+                break
+            (path := folder / f"s{number % 6}" / f"{number}.wav").parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(path, (sound := read_audio(recording.audio).resampled(16000)).samples.clip(-1, 1), 16000)
+            path.with_suffix(".txt").write_text(recording.read_transcript())
+            total += sound.duration
+        return folder
+
+    @cache  # noqa: B019
+    def transcribed(self, minutes):
+        return self._folder(f"transcribed-{minutes}", self.speech, 60 * minutes)
+
+    @cache  # noqa: B019
+    def monosyllables(self, minutes):
+        return self._folder(f"words-{minutes}", self.words, 60 * minutes)
+
+    @cache  # noqa: B019
+    def labelled(self, minutes):
+        """Aligned, and marked as checked so that everything will train on it."""
+        folder = shutil.copytree(self.transcribed(minutes), self.scratch / f"labelled-{minutes}")
+        for name, annotation in workbench.align(folder, progress=Progress()).items():
+            write_annotation(mark_checked(annotation, True), (folder / name).with_suffix(".TextGrid"))
+        return folder
+
+    def sound(self, seconds):
+        sounds = (read_audio(path).samples for path in sorted(self.transcribed(1).rglob("*.wav")))
+        return Sound(np.concatenate(list(sounds))[: round(seconds * 16000)], 16000)
+
+    @cache  # noqa: B019
+    def many(self, count):
+        """So many labelled words, a hundred to a folder."""
+        words = shutil.copytree(self.monosyllables(2), self.scratch / f"aligned-words-{count}")
+        workbench.align(words, out=words, progress=Progress())
+        folder = self.scratch / f"many-{count}"
+        for number, source in zip(range(count), cycle(sorted(words.rglob("*.wav"))), strict=False):
+            (target := folder / f"s{number // 100}" / f"{number}.wav").parent.mkdir(parents=True, exist_ok=True)
+            sound = read_audio(source)
+            dither = np.random.default_rng(number).normal(0, 1e-4, len(sound.samples))  # or features would be cached
+            soundfile.write(target, sound.samples + dither, 16000)
+            for suffix in (".txt", ".TextGrid"):
+                shutil.copyfile(source.with_suffix(suffix), target.with_suffix(suffix))
+        return folder
+
+    @cache  # noqa: B019
+    def long(self, hours):
+        """One recording of the labelled sentences end to end, over and over, with its transcript and labels."""
+        path, start, labels = self.scratch / f"long-{hours}.wav", 0.0, {"words": [], "phones": []}
+        sources, chance = sorted(self.labelled(15).rglob("*.wav")), np.random.default_rng(0)
+        parts = [(read_audio(each), read_annotation(each.with_suffix(".TextGrid"))) for each in sources]
+        with soundfile.SoundFile(path, "w", 16000, 1) as file:
+            for sound, annotation in cycle(parts):
+                if start >= 3600 * hours:
+                    break
+                file.write(sound.samples + chance.normal(0, 1e-4, len(sound.samples)))
+                for name, own in labels.items():
+                    own += shifted(annotation[name].labelled, start)
+                start = file.frames / 16000
+        tiers = [Tier.spanning(name, own, 0, start) for name, own in labels.items()]
+        write_annotation(replace(Annotation.of(tiers), checked=True), path.with_suffix(".TextGrid"))
+        path.with_suffix(".txt").write_text(" ".join(label.text for label in labels["words"]))
+        return path
+
+    @cache  # noqa: B019
+    def dense(self, seconds, count, source=Source.PERSON):
+        """At 48 kHz, with `count` labels on two tiers."""
+        path, speech = self.scratch / f"dense-{seconds}-{source}.wav", self.sound(3).resampled(48000).samples
+        with soundfile.SoundFile(path, "w", 48000, 1) as file:
+            for _ in range(seconds // 3):
+                file.write(speech)
+        tiers = []
+        for name, text, share in (("words", "word", 0.2), ("phones", "aa", 0.8)):
+            spans = pairwise(np.linspace(0, seconds, round(share * count) + 1).tolist())
+            tiers.append(Tier.spanning(name, [Label(*span, text, source) for span in spans], 0, seconds))
+        write_annotation(Annotation.of(tiers), path.with_suffix(".TextGrid"))
+        return path

@@ -1,0 +1,20 @@
+"""Commands at ten times the input."""
+
+from tests.benchmarks.features import from_command_line
+from tests.benchmarks.inputs import Inputs
+from tests.benchmarks.measuring import heading, row, shown
+
+COMMANDS = ("align", "recognise", "measure", "classify", "endpoint", "train tiers", "train vowels", "train aligner")
+SIZES = {"hours": (Inputs.long, 1, 10), "files": (Inputs.many, 2000, 20_000)}
+
+
+def run(inputs):
+    for unit, (make, *sizes) in SIZES.items():
+        heading(f"Scale in {unit}", "Command", *(f"{size:,}" for size in sizes), "Times as long")
+        for command in (command for command in COMMANDS if inputs.wants(f"{command} {unit}")):
+            found = [from_command_line(f"{command} IN --out OUT", make(inputs, size)) for size in sizes]
+            row(
+                command,
+                *(f"{shown(taken)}, {peak:.0f} MB" for taken, peak in found),
+                f"{found[1][0] / found[0][0]:.1f}",
+            )
