@@ -31,7 +31,7 @@ def icon() -> str:
 analysis = Analysis(
     [HERE / "launcher.py"],
     pathex=[str(ROOT)],
-    hiddenimports=collect_submodules("workbench") + collect_submodules("loky"),
+    hiddenimports=collect_submodules("workbench") + collect_submodules("loky") + ["onnx.onnx_ml_pb2"],
     binaries=collect_dynamic_libs("espeakng_loader"),
     datas=[
         *((ROOT / folder, f"workbench/{folder}") for folder in ("resources", "docs")),

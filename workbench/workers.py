@@ -38,7 +38,7 @@ class _Pool(NamedTuple):
 def outcomes(
     work: Work, items: Sequence[Any], seconds: float, progress: Progress, message: str, scheduler: str | None = None
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each item's number and outcome, as they come. `seconds` is about how much audio there is in all.
+    """Each item's number and outcome, as they come. In all it is as much work as aligning `seconds` of audio.
 
     `work` may run elsewhere, and more than once, so it should change nothing.
     """

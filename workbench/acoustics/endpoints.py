@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy.fft
 import soxr
-from scipy.ndimage import grey_closing, grey_opening
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from workbench.acoustics.sound import Array
+from workbench.acoustics.windows import in_blocks
 
 RATE, _HOP = 16000, 80
 _STEP = _HOP / RATE
@@ -67,7 +68,7 @@ def _features(samples: Array) -> Array:
 
 
 def _runs(flags: Array, shortest: int) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], flags, [False]]))).tolist()
     return [(first, last) for first, last in zip(edges[::2], edges[1::2], strict=True) if last - first >= shortest]
 
 
@@ -88,7 +89,10 @@ class Detector:
         self._samples = np.concatenate([self._samples, self._resampler.resample_chunk(samples, last), padding])
         count = max(0, (len(self._samples) - _LONG) // _HOP + 1)
         count -= 0 if last else count % _TICK
-        fresh = _features(self._samples[: (count - 1) * _HOP + _LONG]) if count else self._pending[:0]
+        blocks = in_blocks(
+            lambda at: _features(self._samples[at.start * _HOP : (at.stop - 1) * _HOP + _LONG]), count, 200
+        )
+        fresh = np.vstack([self._pending[:0], *blocks])
         self._samples, words = self._samples[count * _HOP :], []
         for first in range(0, count, _TICK):
             self._pending = np.vstack([self._pending, fresh[first : first + _TICK]])
@@ -100,10 +104,12 @@ class Detector:
     def _cores(self) -> list[tuple[int, int]]:
         """The voiced stretches of the first pending utterance, less any that are far weaker than its loudest."""
         pending = self._pending
-        floor = np.percentile(
-            np.concatenate([self._noise[::4, _LOW], pending[::4, _LOW]]), 30 if len(self._noise) > 40 else 5
-        )
-        voiced = (pending[:, _LOW] > max(floor + 13, -80)) & (grey_closing(pending[:, _VOICING], 3) > 0.55)
+        heard = np.concatenate([self._noise[::4, _LOW], pending[::4, _LOW]])
+        floor = float(_percentile(np.sort(heard), 30 if len(self._noise) > 40 else 5))
+        is_loud = pending[:, _LOW] > max(floor + 13, -80)
+        if not is_loud.any():
+            return []
+        voiced = is_loud & (minimum_filter1d(maximum_filter1d(pending[:, _VOICING], 3), 3) > 0.55)
         if not (cores := _runs(voiced, _CORE)):
             return []
         end = next((a[1] for a, b in itertools.pairwise(cores) if b[0] - a[1] > self._pause + _TICK), cores[-1][1])
@@ -141,12 +147,26 @@ class Detector:
 
 def _evidence(frames: Array, noise: Array, peak: float) -> Array:
     """What each frame is worth as part of a word; nothing if it could be the room's."""
-    worth = np.zeros(len(frames))
-    for feature, lasting, above, excursions, weight in _CUES:
-        usual, rare = np.percentile(grey_opening(noise[:, feature], lasting), [50, 99.5])
-        threshold = max(usual + above + excursions * (rare - usual), peak - _RANGE)
-        worth = np.maximum(worth, weight * np.minimum(1, (grey_opening(frames[:, feature], lasting) - threshold) / 7))
-    return worth
+    above, excursions, weights = np.transpose(_CUES)[2:, :, None]
+    quiet = np.sort(_lasting(noise))
+    usual, rare = _percentile(quiet, 50)[:, None], _percentile(quiet, 99.5)[:, None]
+    thresholds = np.maximum(usual + above + excursions * (rare - usual), peak - _RANGE)
+    return (weights * np.minimum(1, (_lasting(frames) - thresholds) / 7)).max(axis=0, initial=0)
+
+
+def _lasting(frames: Array) -> Array:
+    """(cues, frames): each cue's feature, less any peak that is too brief for it."""
+    rows = frames.T[[cue[0] for cue in _CUES]]
+    for row, (_, lasting, *_) in zip(rows, _CUES, strict=True):
+        if lasting > 1:
+            maximum_filter1d(minimum_filter1d(row, lasting), lasting, output=row)
+    return rows
+
+
+def _percentile(ordered: Array, percent: float) -> Array:
+    """Along sorted rows. NumPy's own takes longer to start than this takes to finish."""
+    below, share = divmod(percent / 100 * (ordered.shape[-1] - 1), 1)
+    return (1 - share) * ordered[..., int(below)] + share * ordered[..., int(below) + (share > 0)]
 
 
 def _reach(evidence: Array, cost: float) -> int:

@@ -1,7 +1,8 @@
-"""Formants by Burg's method, with Praat's defaults."""
+"""Formants by linear prediction, with Praat's defaults."""
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 import scipy.fft
@@ -64,19 +65,24 @@ def resonances_at(band: Sound, times: Array, count: int, window: float) -> Array
     return resonances(band.samples, band.first_samples(times, size), gaussian(size, size + 1), 2 * count, band.rate)
 
 
+@lru_cache(maxsize=256)
+def _ratio(new: float, old: float) -> tuple[int, int]:
+    return Fraction(new / old).limit_denominator(1000).as_integer_ratio()
+
+
 def band_limited(sound: Sound, ceiling: float, grid: float = 0.0) -> Sound:
     """Resampled to twice `ceiling`, so that a sample would begin at the time `grid`.
 
     The response is flat right up to the ceiling, where an ordinary resampler's roll-off would attract a pole.
     """
-    ratio = Fraction(2 * ceiling / sound.rate).limit_denominator(1000)
-    periods = scipy.fft.next_fast_len(len(sound.samples) // ratio.denominator + 1, real=True)
-    length, rate = periods * ratio.numerator, sound.rate * float(ratio)
+    up, down = _ratio(2 * ceiling, sound.rate)
+    periods = scipy.fft.next_fast_len(len(sound.samples) // down + 1, real=True)
+    length, rate = periods * up, sound.rate * (up / down)
     start = grid + round((sound.start - grid) * rate) / rate
-    spectrum = scipy.fft.rfft(sound.samples, periods * ratio.denominator)[: length // 2 + 1]
+    spectrum = scipy.fft.rfft(sound.samples, periods * down)[: length // 2 + 1]
     advance = start + 0.5 / rate - (sound.start + 0.5 / sound.rate)
     phase = np.arange(len(spectrum), dtype=np.float32) * np.float32(2 * np.pi * advance * rate / length)
-    samples = scipy.fft.irfft(spectrum * (np.cos(phase) + 1j * np.sin(phase)), length) * float(ratio)
+    samples = scipy.fft.irfft(spectrum * (np.cos(phase) + 1j * np.sin(phase)), length) * (up / down)
     return Sound(samples, rate, start)
 
 

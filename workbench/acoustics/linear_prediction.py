@@ -1,4 +1,4 @@
-"""Burg's linear prediction, and the resonances that it implies."""
+"""Linear prediction, and the resonances that it implies."""
 
 import cmath
 import math
@@ -12,30 +12,30 @@ _MARGIN = 50  # Hz; poles this close to zero or to the Nyquist frequency only sh
 
 
 @kernel
-def burg(frame: Array, order: int) -> tuple[Array, float]:
-    """The prediction polynomial [1, a1, ...] and the mean square of what it leaves unexplained."""
-    forward, backward = frame.copy(), frame.copy()
-    polynomial, energy = np.zeros(order + 1), 0.0
-    polynomial[0] = 1
-    for i in range(len(frame)):
-        energy += frame[i] * frame[i]
-    residue = energy / len(frame)
+def predictor(frame: Array, order: int) -> tuple[Array, float]:
+    """A windowed frame's polynomial [1, a1, ...], and the mean square of what it leaves unexplained.
+
+    This is the autocorrelation method. Under a window that falls to zero, as Praat's Gaussian does, it gives what
+    Burg's method gives, several times faster.
+    """
+    correlation, polynomial = np.zeros(order + 1), np.zeros(order + 1)
+    for lag in range(order + 1):
+        later, total = frame[lag:], 0.0
+        for i in range(len(later)):
+            total += frame[i] * later[i]
+        correlation[lag] = total
+    polynomial[0], residue = 1, correlation[0]
     for m in range(1, order + 1):
-        ahead, behind = forward[m:], backward[: len(frame) - m]
-        cross = total = 0.0
-        for i in range(len(ahead)):
-            cross += ahead[i] * behind[i]
-            total += ahead[i] * ahead[i] + behind[i] * behind[i]
-        if total <= 0:
+        if residue <= 1e-14 * correlation[0]:
             break
-        reflection = -2 * cross / total
-        for i in range(len(ahead)):
-            ahead[i], behind[i] = ahead[i] + reflection * behind[i], behind[i] + reflection * ahead[i]
+        reflection = 0.0
+        for i in range(m):
+            reflection -= polynomial[i] * correlation[m - i] / residue
         for i in range(m // 2 + 1):
             low, high = polynomial[i], polynomial[m - i]
             polynomial[i], polynomial[m - i] = low + reflection * high, high + reflection * low
         residue *= 1 - reflection * reflection
-    return polynomial, residue
+    return polynomial, residue / len(frame)
 
 
 @kernel
@@ -69,7 +69,7 @@ def resonances(samples: Array, firsts: Array, window: Array, order: int, rate: f
         source = samples[firsts[n] : firsts[n] + len(window)]
         for i in range(len(source)):
             frame[i] = source[i] * window[i]
-        polynomial, residue = burg(frame, order)
+        polynomial, residue = predictor(frame, order)
         if residue < 1e-20:
             continue
         roots *= 1 + 0.002j  # the last frame's roots are good guesses, once turned so that real pairs can part

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.fft
 
 from workbench.acoustics.formants import band_limited, emphasised
-from workbench.acoustics.linear_prediction import burg
+from workbench.acoustics.linear_prediction import predictor
 from workbench.acoustics.sound import Array, Sound
 
 
@@ -44,7 +44,7 @@ def envelope(sound: Sound, *, count: int = 5, ceiling: float = 5500) -> Spectrum
     """The all-pole model behind the formants, with its pre-emphasis undone so that it lies on `spectrum`."""
     band = emphasised(band_limited(sound, min(ceiling, sound.rate / 2)))
     window = np.hamming(max(2 * count + 2, int(sound.duration * band.rate)))
-    polynomial, residue = burg(np.resize(band.samples, len(window)) * window, 2 * count)
+    polynomial, residue = predictor(np.resize(band.samples, len(window)) * window, 2 * count)
     tilt = emphasised(Sound(np.array([1.0, 0.0]), band.rate)).samples
     response = np.abs(scipy.fft.rfft(np.convolve(polynomial, tilt), 1024)) ** 2
     return Spectrum(scipy.fft.rfftfreq(1024, 1 / band.rate), 2 * residue / (band.rate * np.mean(window**2) * response))

@@ -1,6 +1,7 @@
 """Analysis windows, and the running of an analysis over blocks of frames."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.cores import parallel
 Result = TypeVar("Result")
 
 
+@lru_cache(maxsize=64)
 def gaussian(size: int, length: float) -> Array:
     """`size` samples of Praat's Gaussian window, which falls to zero over `length` samples in all."""
     phase = (np.arange(size) - (size - 1) / 2) / length

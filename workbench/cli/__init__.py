@@ -1,5 +1,7 @@
 """The command line. Exit status: 0 done, 1 some input failed, 2 wrong usage."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -7,9 +9,11 @@ from workbench.cli.subcommands import app
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # labels come by the ten thousand and hold no cycles; looking for some stalls everything
     arguments = sys.argv[1:]
     commands = {command.name or command.callback.__name__ for command in app.registered_commands if command.callback}
     first = arguments[0] if arguments else "."
     # A lone word that is no command and no file is more likely a mistyped command than a mistyped path.
     is_path = first not in commands and not first.startswith("-") and (Path(first).exists() or not first.isalpha())
+    atexit.register(gc.freeze)  # or the last collection takes longer than a small job
     app(["open", *arguments] if is_path else arguments, prog_name="workbench")

@@ -62,7 +62,7 @@ def classify(
 
     options = classifier.state(), network and str(Path(network).absolute())
     with reporting(progress) as progress, Batch(corpus, options, scheduler) as batch:
-        found = batch.each_recording(one, progress, "Classifying vowels", write)
+        found = batch.each_recording(one, progress, "Classifying vowels", write, effort=3)
         rows = [row for own, _ in found.values() for row in own]
         if out:
             write_table(rows, Path(out), ["file", "start", "end", "label", *columns])

@@ -47,8 +47,12 @@ class Batch:
         message: str,
         write: Callable[[Recording, Result], object] = lambda recording, result: None,
         out: Path | None = None,
+        effort: float = 1.0,
     ) -> dict[Recording, Result]:
-        """`write` runs on this computer. A recording is done again if its labels, or its TextGrid in `out`, change."""
+        """`write` runs on this computer. A recording is done again if its labels, or its TextGrid in `out`, change.
+
+        `effort` is the work for a second of audio, where aligning it is 1.
+        """
 
         def depends_on(recording: Recording) -> object:
             grids = [recording.textgrid, stand_in(recording.textgrid), *([recording.output(out)] if out else [])]
@@ -57,7 +61,7 @@ class Batch:
 
         recordings = self.corpus.recordings
         progress.complain(self.corpus.scan_problems)
-        seconds = _estimated_seconds(recordings)
+        seconds = effort * _estimated_seconds(recordings)
         found = self.each(work, recordings, lambda each: each.audio, seconds, progress, message, write, depends_on)
         return {recordings[number]: result for number, result in found.items()}
 

@@ -16,7 +16,11 @@ from workbench.formats.fields import check_count, to_number
 from workbench.storage import decode
 
 # As in Praat, only numbers, "strings" and <flags> are data. Other words, and the rest of a line after !, are comment.
-_TOKEN = re.compile(r'\s*+(?:(?:[^\s"!<\d+-]\S*+|![^\n]*+)\s*+)*+("[^"]*+(?:""[^"]*+)*+"\S*+|\S++|\Z)')
+_COMMENT = r'\s*+(?:(?:[^\s"!<\d+-]\S*+|![^\n]*+)\s*+)*+'
+_USUAL = (
+    r' \n(?:            (?:xmax|text) = |        intervals \[\d++]:\n            xmin = )(?=[\d"])'  # only for speed
+)
+_TOKEN = re.compile(f"(?:{_USUAL}|{_COMMENT})" r'("[^"]*+(?:""[^"]*+)*+"\S*+|\S++|\Z)')
 _STRING = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 _UNIT = re.compile(r"(?<=[\d.])(?:[a-zA-Z]+|!.*)$")  # Praat ignores what trails a number, as in "0.5s"
 _TEXT_AT_ONCE, _LABELS_AT_ONCE = 500_000, 4000  # which bounds both memory and the wait for other threads

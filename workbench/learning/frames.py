@@ -45,6 +45,11 @@ def piece(front_end: str, audio: AudioFile, number: int, speed: float = 1.0) -> 
     return frames[(round(lead / speed) + np.arange(round((last - first) / speed))).clip(max=len(frames) - 1)]
 
 
+def width(front_end: str) -> int:
+    """How many features an encoder gives each frame."""
+    return int(encoder(front_end)(Sound(np.zeros(1600), front_ends.RATE)).shape[1])
+
+
 def piece_numbers(audio: AudioFile) -> range:
     return range(-(-frame_count(audio) // PIECE))
 

@@ -80,17 +80,26 @@ def train_head(
     # A large corpus is varied enough as it is.
     speeds = recipe.speeds if sum(lengths) * len(recipe.speeds) <= recipe.most_frames else (1.0,)
 
-    def rows(job: tuple[Example, int, float]) -> tuple[Array, Array]:
-        example, number, speed = job
-        inputs = frames.piece(front_end, example.audio, number, speed)
-        answers = answers_for(example, Grid(len(inputs), number * frames.PIECE * STEP, STEP * speed))
-        known = (answers >= 0).any(axis=1)
-        return inputs[known], answers[known]
+    def add_rows(job: tuple[Example, int, float, int]) -> None:
+        example, number, speed, first = job
+        own = frames.piece(front_end, example.audio, number, speed)
+        inputs[first : first + len(own)] = own
+        answers[first : first + len(own)] = answers_for(
+            example, Grid(len(own), number * frames.PIECE * STEP, STEP * speed)
+        )
 
-    jobs = [(*part, speed) for part in frames.sampled(parts, lengths, recipe.most_frames) for speed in speeds]
-    found = progress.part(0.02, 0.4).map(rows, jobs, "Encoding")
-    if not any(len(answers) for _, answers in found):
+    chosen = frames.sampled(list(zip(parts, lengths, strict=True)), lengths, recipe.most_frames)
+    firsts = np.cumsum([0, *(round(length / speed) for _, length in chosen for speed in speeds)]).tolist()
+    jobs = [(*part, speed) for part, _ in chosen for speed in speeds]
+    # Filled in place, since joining the pieces afterwards would need the memory twice.
+    inputs, answers = np.empty((firsts[-1], frames.width(front_end)), np.float16), np.full((firsts[-1], len(sizes)), -1)
+    progress.part(0.02, 0.4).map(
+        add_rows, [(*job, first) for job, first in zip(jobs, firsts, strict=False)], "Encoding"
+    )
+    if not len(known := np.flatnonzero((answers >= 0).any(axis=1))):
         raise WorkbenchError("There is no labelled speech to train on.")
-    inputs, answers = map(np.vstack, zip(*found, strict=True))
-    del found
+    for first in range(0, len(known), 10_000):
+        rows = known[first : first + 10_000]
+        inputs[first : first + len(rows)] = inputs[rows]
+    inputs, answers = inputs[: len(known)], answers[known]
     return Perceptron.train(inputs, answers, sizes, recipe.schedule, progress.part(0.4, 1), start), answers

@@ -1,26 +1,55 @@
 """Building an ONNX Runtime session from plain arrays, one operation at a time. Values are (1, frames, channels)."""
 
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
-import onnx
 import onnxruntime
 
 from workbench.acoustics.sound import Array
+
+
+def _schema() -> Any:
+    """ONNX's messages alone. Importing the whole package holds every thread, the window's too, for half a second."""
+    package = find_spec("onnx")
+    spec = package and PathFinder.find_spec("onnx.onnx_ml_pb2", package.submodule_search_locations)
+    assert spec
+    assert spec.loader
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module
+
+
+onnx = _schema()
+
+
+def _attribute(name: str, value: int | float | list[int]) -> dict[str, Any]:
+    field, kind = {int: ("i", "INT"), float: ("f", "FLOAT"), list: ("ints", "INTS")}[type(value)]
+    return {"name": name, "type": kind, field: value}
+
+
+def _tensor(name: str, array: Array) -> dict[str, Any]:
+    """Weights are handed to the session directly, since copying them into the graph is slow."""
+    head = {"name": name, "dims": array.shape}
+    if array.dtype.kind != "f":
+        return head | {"data_type": onnx.TensorProto.INT64, "int64_data": array.tolist()}
+    place = {"data_location": "EXTERNAL", "external_data": [{"key": "location", "value": "memory"}]}
+    return head | place | {"data_type": onnx.TensorProto.FLOAT}
 
 
 class GraphBuilder:
     INPUT = "input"
 
     def __init__(self) -> None:
-        self._nodes: list[onnx.NodeProto] = []
+        self._nodes: list[dict[str, Any]] = []
         self._constants: dict[str, Array] = {}
 
     def op(self, kind: str, *inputs: str | Array, domain: str = "", **attributes: Any) -> str:
         """Add an operation on values, given by name, and on constant arrays. Returns its result's name."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        self._nodes.append(onnx.helper.make_node(kind, names, [f"v{len(self._nodes)}"], domain=domain, **attributes))
-        return str(self._nodes[-1].output[0])
+        output, listed = f"v{len(self._nodes)}", [_attribute(*each) for each in attributes.items()]
+        self._nodes.append({"op_type": kind, "input": names, "output": [output], "domain": domain, "attribute": listed})
+        return output
 
     def _constant(self, array: Array) -> str:
         name = f"c{len(self._constants)}"
@@ -43,21 +72,17 @@ class GraphBuilder:
 
     def session(self, outputs: list[str]) -> onnxruntime.InferenceSession:
         """One thread a call: callers spread their recordings over the cores."""
-        helper, real = onnx.helper, onnx.TensorProto.FLOAT
+        real = {"tensor_type": {"elem_type": onnx.TensorProto.FLOAT}}
+        graph = {
+            "name": "encoder",
+            "node": self._nodes,
+            "initializer": [_tensor(*each) for each in self._constants.items()],
+            "input": [{"name": self.INPUT, "type": real}],
+            "output": [{"name": name, "type": real} for name in outputs],
+        }
+        versions = [{"domain": "", "version": 20}, {"domain": "com.microsoft", "version": 1}]
+        model = onnx.ModelProto(graph=graph, opset_import=versions, ir_version=9)
         large = {name: array for name, array in self._constants.items() if array.dtype.kind == "f"}
-        tensors = [onnx.numpy_helper.from_array(a, name) for name, a in self._constants.items() if name not in large]
-        for name, array in large.items():  # handed over directly, since copying them into the graph is slow
-            tensors.append(
-                onnx.TensorProto(name=name, dims=array.shape, data_type=real, data_location=onnx.TensorProto.EXTERNAL)
-            )
-            tensors[-1].external_data.add(key="location", value="memory")
-        ends = [
-            [helper.make_tensor_value_info(name, real, None) for name in names] for names in ([self.INPUT], outputs)
-        ]
-        versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(
-            helper.make_graph(self._nodes, "encoder", ends[0], ends[1], tensors), opset_imports=versions, ir_version=9
-        )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in large.values()]

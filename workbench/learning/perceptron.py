@@ -68,6 +68,7 @@ class Perceptron:
         random = np.random.default_rng(schedule.seed)
         sample = inputs[:: 1 + len(inputs) // 20_000].astype(np.float32)
         mean, scale = sample.mean(axis=0), 1 / (sample.std(axis=0) + np.float32(1e-3))
+        halves = np.ascontiguousarray(inputs, np.float16).view(np.uint16)
         widths, edges = [inputs.shape[1], *schedule.hidden, sum(sizes)], np.cumsum([0, *sizes])
         weights = [random.normal(0, (a + b) ** -0.5, (a, b)).astype(np.float32) for a, b in pairwise(widths)]
         biases = [np.zeros(width, np.float32) for width in widths[1:]]
@@ -91,7 +92,7 @@ class Perceptron:
             if step % 20 == 0:
                 progress.report(step / steps, "Training")
             chosen = order[step * _BATCH : (step + 1) * _BATCH]
-            layers = [dropped(0, (inputs[chosen] - mean) * scale)]
+            layers = [dropped(0, _standardised(halves, chosen, mean, scale))]
             for number in range(len(weights) - 1):
                 layers.append(dropped(number + 1, np.maximum(layers[-1] @ weights[number] + biases[number], 0)))
             errors = _errors(layers[-1] @ weights[-1] + biases[-1], answers[chosen], edges)
@@ -105,6 +106,19 @@ class Perceptron:
         weights[0] *= scale[:, None]  # the first layer takes over the standardising
         biases[0] -= mean @ weights[0]
         return cls(list(sizes), weights, biases)
+
+
+@kernel
+def _standardised(halves: Array, chosen: Array, mean: Array, scale: Array) -> Array:
+    """Rows of half-precision numbers, given by their bits. NumPy converts them many times more slowly."""
+    batch = np.empty((len(chosen), len(mean)), np.float32)
+    for n in range(len(chosen)):
+        source, row = halves[chosen[n]], batch[n]
+        for i in range(len(row)):
+            size, sign = np.uint32(source[i] & 0x7FFF), np.uint32(source[i] & 0x8000)
+            bits = np.uint32(sign << 16 | (size << 13) + (112 << 23) if size >= 0x400 else 0)  # the tiniest are zero
+            row[i] = (bits.view(np.float32) - mean[i]) * scale[i]
+    return batch
 
 
 @kernel

@@ -35,6 +35,11 @@ def _phone(phone_set: PhoneSet, symbol: str) -> Phone | None:
     return phone._replace(symbol=symbol) if (phone := phone_set.phone(symbol)) else None
 
 
+@cache
+def _arpabet(symbol: str) -> Phone | None:
+    return _phone(built_in("arpabet"), symbol)
+
+
 def read_dictionary(path: Path, phone_set: PhoneSet | None = None) -> dict[str, list[Pronunciation]]:
     """A word and its phones on each line, as CMU and the Montreal Forced Aligner write them."""
     lines = []
@@ -101,10 +106,8 @@ class Lexicon:
         if word in self.entries or is_noise(word):
             return self.entries.get(word, [(NOISE,)])
         keys = (word, *(f"{word}({n})" for n in range(2, 6))) if self._is_american else ()
-        entries = (
-            [entry.partition("#")[0].split() for entry in map(cmudict_entries().get, keys) if entry] if keys else []
-        )
-        found = [[phone for symbol in symbols if (phone := _phone(built_in("arpabet"), symbol))] for symbols in entries]
+        entries = (entry.partition("#")[0].split() for key in keys if (entry := cmudict_entries().get(key)))
+        found = [list(filter(None, map(_arpabet, symbols))) for symbols in entries]
         return [self._respelt(phones) if self._own else tuple(phones) for phones in found]
 
     def _compose(self, word: str) -> list[Pronunciation]:
@@ -133,6 +136,7 @@ class Lexicon:
         return tuple(map(_in_arpabet, phones)) if self._is_american else tuple(phones)
 
 
+@cache
 def _plain(phone: Phone) -> Phone:
     """With its symbol as its set spells it, without stress."""
     arpabet = built_in("arpabet").phone(phone.symbol)

@@ -10,6 +10,7 @@ from workbench.acoustics import front_ends
 from workbench.acoustics.pitch import pitch
 from workbench.acoustics.sound import Array, Sound
 from workbench.formats.audio import AudioFile
+from workbench.learning.feature_cache import cached_features
 from workbench.progress import Progress
 from workbench.vowels.tracker import Track, candidates, point
 
@@ -35,8 +36,9 @@ def measure_vowels(audio: AudioFile, spans: Sequence[Span], progress: Progress) 
     def measure(group: tuple[float, list[Span]]) -> Array:
         stretch, own = group
         first, last = stretch * _STRETCH - _CONTEXT, (stretch + 1) * _STRETCH + 2 * _CONTEXT
-        analysis = _Analysis(audio.read(max(0, first), min(last, audio.duration)))
-        return np.array([list(analysis.measure(*span).values()) for span in own])
+        sound = audio.read(max(0, first), min(last, audio.duration))
+        # Remembered, since every vowel recipe wants the same.
+        return cached_features(f"vowels {sound.start} {own}", sound, lambda sound: _Analysis(sound).rows(own))
 
     groups = [(stretch, list(own)) for stretch, own in groupby(spans, key=lambda span: span[0] // _STRETCH)]
     return np.vstack(progress.each(measure, groups, "Measuring vowels"))
@@ -69,6 +71,9 @@ class _Analysis:
     def _frames(self, start: float, end: float) -> slice:
         first = min(max(0, int((start - self.sound.start) / _STEP)), len(self.bands) - 1)
         return slice(first, max(first + 1, round((end - self.sound.start) / _STEP)))
+
+    def rows(self, spans: Sequence[Span]) -> Array:
+        return np.array([list(self.measure(*span).values()) for span in spans])
 
     def measure(self, start: float, end: float) -> dict[str, float]:
         own, around = self._frames(start, end), self._frames(start - _CONTEXT, end + _CONTEXT)

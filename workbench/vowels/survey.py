@@ -21,7 +21,7 @@ from workbench.vowels.tokens import Token, vowel_tokens
 from workbench.vowels.tracker import POINTS, Candidates, Track, candidates, point, pooled
 
 _POOL = 500  # at most so many of a speaker's vowels are judged together
-_SECONDS_A_VOWEL = 0.3  # tracking a vowel is about as much work as aligning this much audio
+_SECONDS_A_VOWEL = 0.6  # tracking a vowel is about as much work as aligning this much audio
 _SHORTEST = 0.03  # seconds; a shorter vowel is mostly its neighbours
 _OUTLYING = 4.0  # robust standard deviations from the speaker's other tokens of the vowel
 
