@@ -235,7 +235,7 @@ def test_search_step_replace_undo_and_export(editor, folder):
     editor.press("Ctrl+G", "Ctrl+G")
     assert ("b.wav" in editor.window.windowTitle(), editor.state.selection) == (True, (1, 1.5))
     editor.chosen = folder / "hits.csv"
-    panel._export_table()
+    panel.export_table()
     editor.wait()
     assert "f0_mean" in editor.chosen.read_text()
     panel.template.setText(r"e\1")
