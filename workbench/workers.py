@@ -5,12 +5,13 @@ import math
 import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
+from workbench import __version__
 from workbench.cores import CORES, limit_cores, one_blas_thread, own_cores, thread_pool
 from workbench.errors import ContentError, FileError, UsageError, WorkbenchError
 from workbench.progress import Cancelled, Progress
@@ -177,8 +178,11 @@ def _processes(work: Work, items: Sequence[Any], count: int) -> Iterator[_Pool]:
 
 @contextmanager
 def _cluster(work: Work, items: Sequence[Any], address: str, progress: Progress) -> Iterator[_Pool]:
+    from importlib import metadata
+
     try:
         from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
     except ImportError as error:
         raise UsageError("A scheduler needs Dask: install the workbench with its “dask” extra.") from error
     try:
@@ -189,6 +193,9 @@ def _cluster(work: Work, items: Sequence[Any], address: str, progress: Progress)
         while not (threads := sum(client.nthreads().values())):
             progress.report(0, "Waiting for Dask workers")
             progress.cancelled.wait(0.5)
+        for worker, release in client.run(metadata.version, "speech-workbench", on_error="return").items():
+            if release != __version__:
+                raise WorkbenchError(f"The Dask worker at {worker} needs release {__version__} of the workbench.")
         packed, executor = _packed(work), client.get_executor(pure=False)
         try:
             yield _Pool(
@@ -196,5 +203,5 @@ def _cluster(work: Work, items: Sequence[Any], address: str, progress: Progress)
                 4 * threads + 16,  # with some to spare for workers that join later
                 (KilledWorker,),
             )
-        finally:
-            executor.shutdown(wait=False)
+        except (CancelledError, ClosedClientError) as error:
+            raise WorkbenchError(f"The Dask scheduler at {address} has gone. The same command will resume.") from error

@@ -9,7 +9,7 @@ from parselmouth.praat import call
 from tests.helpers import plain, tier
 from workbench import Annotation, Label, Tier, WorkbenchError, read_annotation, write_annotation
 from workbench.annotation.edits import model_tier
-from workbench.formats import fields, textgrid
+from workbench.formats import fields, praat_values, textgrid
 
 AWKWARD = Annotation.of(
     [
@@ -127,8 +127,9 @@ def test_where_a_long_file_is_divided_changes_nothing(monkeypatch, size):
     texts = ['a "b"\n\nc', "", '"\n"', "! no remark\n", "xmin = 3", "", "z"]
     annotation = Annotation.of([tier("a", list(range(8)), texts), *AWKWARD.tiers])
     text = rendered(annotation)
-    monkeypatch.setattr(textgrid, "_TEXT_AT_ONCE", size)
-    monkeypatch.setattr(textgrid, "_LABELS_AT_ONCE", 2)
+    monkeypatch.setattr(praat_values, "_TEXT_AT_ONCE", size)
+    for module in (textgrid, praat_values):
+        monkeypatch.setattr(module, "LABELS_AT_ONCE", 2)
     assert (rendered(annotation), textgrid.parse(text.encode())) == (text, annotation)
     line = text[: text.index('"z"')].count("\n") + 1
     with pytest.raises(WorkbenchError, match=f"line {line}: expected a text"):

@@ -64,8 +64,8 @@ def test_the_first_window_loads_no_compiler_or_recogniser():
 def test_the_spectrogram_is_drawn_and_labels_edited_while_tracks_are_still_compiling(app, small, monkeypatch):
     from workbench.gui.editor import tiles
 
-    compiled, track = threading.Event(), tiles._track_block
-    monkeypatch.setattr(tiles, "_track_block", lambda *arguments: compiled.wait(60) and track(*arguments))
+    compiled, track = threading.Event(), tiles.track_block
+    monkeypatch.setattr(tiles, "track_block", lambda *arguments: compiled.wait(60) and track(*arguments))
     try:
         app.open(small).type("a")
         picture = app.view.scene.spectrogram.toRect()

@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
 from workbench import measure
+from workbench.gui.item_table import ItemTable
 from workbench.gui.panels.explanation import ExplanationDialog
 from workbench.gui.panels.listening import ListeningDialog
-from workbench.gui.widgets import ItemTable
 from workbench.vowels.listeners import context_span
 
 LEFT = Qt.MouseButton.LeftButton

@@ -143,8 +143,10 @@ class Hearing:
         """Of these frames. For a request that `is_long`, or follows others, spare cores work on what comes next."""
         numbers = range(first // frames.PIECE, (last - 1) // frames.PIECE + 1)
         if missing := [number for number in numbers if number not in self._held]:
-            count = own_cores() * -(-len(missing) // own_cores()) if is_long or self._held else len(missing)
-            wanted = [n for n in frames.piece_numbers(self.audio)[missing[0] :][:count] if n not in self._held]
+            spare = -len(missing) % own_cores() if is_long or self._held else 0
+            wanted = missing + [
+                n for n in frames.piece_numbers(self.audio)[numbers.stop :][:spare] if n not in self._held
+            ]
             self._held = {number: own for number, own in self._held.items() if number >= numbers[0] - 1}
             self._held.update(zip(wanted, parallel(partial(self.model.evidence, self.audio), wanted), strict=True))
         offset = numbers[0] * frames.PIECE

@@ -67,10 +67,8 @@ class CorpusAligner:
         voices = {speaker: self.corpus.audio(recording, speaker) for speaker in {turn.speaker for turn in said}}
         hearings = {voice.channel: Hearing(self.model, voice) for voice in voices.values()}
         for number, turn in enumerate(sorted(said, key=start_of)):  # in order, so that nothing is heard twice
-            aligner, part = (
-                Aligner(hearings[voices[turn.speaker].channel], self.tolerance),
-                progress.share(number, len(said)),
-            )
+            aligner = Aligner(hearings[voices[turn.speaker].channel], self.tolerance)
+            part = progress.share(number, len(said))
             alignment = aligner.align(self._words(turn.words), part, turn.start, turn.end)
             by_speaker[turn.speaker].append(alignment)
             result.mismatches += alignment.mismatches
@@ -178,7 +176,10 @@ class CorpusAligner:
 def _between_fixed_boundaries(labels: Sequence[Label]) -> list[list[Label]]:
     runs, is_mixed = [[labels[0]]], not all(label.trusted for label in labels)
     for label in labels[1:]:
-        runs[-1].append(label) if not (is_mixed and label.trusted and runs[-1][-1].trusted) else runs.append([label])
+        if not (is_mixed and label.trusted and runs[-1][-1].trusted):
+            runs[-1].append(label)
+        else:
+            runs.append([label])
     return runs
 
 

@@ -39,11 +39,9 @@ class Design:
 
     @property
     def charts(self) -> list[Table]:
-        grammar, train, test = (
-            self.lists.grammar,
-            self.lists.covered(self.lists.train),
-            self.lists.covered(self.lists.test),
-        )
+        grammar = self.lists.grammar
+        train = self.lists.covered(self.lists.train)
+        test = self.lists.covered(self.lists.test)
 
         def chart(side: str, clusters: tuple[str, ...]) -> Table:
             marks = (

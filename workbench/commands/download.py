@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.learning.encoders import download_large, take_large
+from workbench.learning.large_weights import download_large, take_large
 from workbench.progress import Progress
 
 

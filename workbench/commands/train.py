@@ -38,10 +38,8 @@ def train(
     check_choice(f"recipe for {kind} called", recipe, RECIPES_FOR[kind])
     plan = Plan((recipe,), (features,) if features else FRONT_ENDS, bigram)
     with reporting(progress) as progress:
-        material, rest = (
-            Material.of(as_corpus(path, dictionary, language), progress.part(0, 0.15)),
-            progress.part(0.15, 1),
-        )
+        material = Material.of(as_corpus(path, dictionary, language), progress.part(0, 0.15))
+        rest = progress.part(0.15, 1)
         if not material.by_people:
             progress.note("The training set is model-labelled.")
         model: Model

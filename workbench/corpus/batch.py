@@ -60,6 +60,8 @@ class Batch:
             return sorted(files), self.corpus.edited.get(recording.audio)
 
         recordings = self.corpus.recordings
+        if self.scheduler and any((private := stand_in(self.corpus.root)).rglob("*.TextGrid")):
+            raise FileError(private, "holds edits that Dask workers cannot see; copy them into a writable corpus first")
         progress.complain(self.corpus.scan_problems)
         seconds = effort * _estimated_seconds(recordings)
         found = self.each(work, recordings, lambda each: each.audio, seconds, progress, message, write, depends_on)

@@ -24,10 +24,8 @@ from workbench.storage import place_to_read, place_to_write
 
 Result = TypeVar("Result")
 _OWN_ALIGNER = "learnt-aligner.model"
-_SAMPLE, _SAMPLE_LABELS = (
-    40,
-    30_000,
-)  # recordings, and at most about so many labels, from which the phone set is guessed
+_SAMPLE = 40
+_SAMPLE_LABELS = 30_000
 _OVERRUN = 0.5  # seconds by which speech labels may outlast their audio before they are taken for another file's
 
 

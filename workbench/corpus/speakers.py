@@ -34,11 +34,10 @@ class Speakers:
 
     @cached_property
     def _table(self) -> dict[str, str]:
-        rows = read_table(self.home / self.settings.speaker_table, "speaker")
-        cells = [{column.lower(): cell for column, cell in row.items()} for row in rows]
-        if cells and "file" not in cells[0]:
+        rows = read_table(self.home / self.settings.speaker_table, "speaker", lower_case=True)
+        if rows and "file" not in rows[0]:
             raise FileError(self.home / self.settings.speaker_table, "no column is headed “file”")
-        return {row["file"].replace("\\", "/"): row["speaker"] for row in cells}
+        return {row["file"].replace("\\", "/"): row["speaker"] for row in rows}
 
     @cached_property
     def metadata(self) -> dict[str, dict[str, str]]:

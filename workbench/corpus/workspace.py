@@ -34,7 +34,7 @@ class Workspace:
 
     @property
     def modified(self) -> list[Document]:
-        return [document for document in self.documents.values() if document.is_modified]
+        return [document for document in list(self.documents.values()) if document.is_modified]
 
     def snapshot(self) -> Corpus:
         """The corpus as it is on screen, for a worker thread to read while editing goes on."""

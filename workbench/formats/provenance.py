@@ -12,7 +12,9 @@ from dataclasses import replace
 from itertools import chain
 from math import inf
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
+
+import msgspec
 
 from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
 from workbench.formats.versioned import reading_json, to_json
@@ -24,12 +26,17 @@ _SAME_TIME = 1e-7
 _SOURCES = {source.value: source for source in Source}
 
 
+class _Content(TypedDict):
+    checked: bool
+    tiers: dict[str, list[msgspec.Raw]]  # each label is decoded only as it is used, which saves memory
+
+
 def path_for(labels: Path) -> Path:
     return labels.with_suffix(SUFFIX)
 
 
 def _reading(labels: Path) -> AbstractContextManager[dict[str, Any]]:
-    return reading_json(path_for(labels), VERSION, "damaged, so the labels' sources are unknown")
+    return reading_json(path_for(labels), VERSION, _Content, "damaged, so the labels' sources are unknown")
 
 
 def label_from_row(row: list[Any]) -> Label:
@@ -55,9 +62,9 @@ def restored(annotation: Annotation, labels: Path) -> Annotation:
         return replace(annotation, tiers=tuple(tiers), checked=content["checked"])
 
 
-def _marked(tier: Tier, rows: Iterable[list[Any]]) -> Tier:
+def _marked(tier: Tier, rows: Iterable[msgspec.Raw]) -> Tier:
     labels, starts = list(tier.labels), [*map(start_of, tier.labels), inf]
-    for start, end, text, source, *rest in rows:
+    for start, end, text, source, *rest in map(msgspec.json.decode, rows):
         index = bisect_left(starts, start - _SAME_TIME)
         while starts[index] <= start + _SAME_TIME:
             label = labels[index]
@@ -75,7 +82,7 @@ def record(annotation: Annotation, labels: Path, keep_old: bool = False) -> bool
     path, tiers = path_for(labels), dict[str, list[Any]]()
     if has_old := keep_old and path.exists():
         with _reading(labels) as content:
-            tiers = {name: list(rows) for name, rows in content["tiers"].items()}
+            tiers = content["tiers"]
     for tier in annotation.tiers:
         tiers.setdefault(tier.name, []).extend(
             label for label in tier.labels if label.source is not Source.PERSON or label.checked

@@ -55,10 +55,11 @@ def _workbook(table: list[list[Cell]]) -> bytes:
     return buffer.getvalue()
 
 
-def read_table(path: Path, key: str) -> list[dict[str, str]]:
+def read_table(path: Path, key: str, lower_case: bool = False) -> list[dict[str, str]]:
     """The rows below the header, which is the first line to have a column `key`, between commas, semicolons or tabs.
 
     Cells lose their edge spaces, and the `key` column is found whatever its case.
+    With `lower_case`, so are the others.
     """
     text = read_text(path)
     with blaming(path):
@@ -71,7 +72,9 @@ def read_table(path: Path, key: str) -> list[dict[str, str]]:
             io.StringIO(text[header.start() :]), delimiter=delimiter, skipinitialspace=True, strict=True
         )
         try:
-            names = [key if name.strip().lower() == key else name.strip() for name in next(reader)]
+            names = [
+                name.lower() if lower_case or name.lower() == key else name for name in map(str.strip, next(reader))
+            ]
             if repeated := [name for name in names if name and names.count(name) > 1]:
                 raise ContentError(f"two columns are headed “{repeated[0]}”", above + 1)
             rows = []

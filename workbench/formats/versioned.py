@@ -11,6 +11,10 @@ from workbench.errors import FileError
 from workbench.storage import read_bytes
 
 
+class _Heading(msgspec.Struct):
+    version: int
+
+
 def to_json(content: object) -> bytes:
     """Many times faster than the standard library's, which counts when labels come by the hundred thousand."""
     return msgspec.json.encode(content, enc_hook=lambda number: number.item())  # NumPy's numbers
@@ -31,8 +35,8 @@ def blaming_damage(path: Path, cause: str = "damaged") -> Iterator[None]:
 
 
 @contextmanager
-def reading_json(path: Path, known: int, cause: str = "damaged") -> Iterator[dict[str, Any]]:
+def reading_json(path: Path, known: int, shape: Any = dict, cause: str = "damaged") -> Iterator[dict[str, Any]]:
     with blaming_damage(path, cause):
-        content = msgspec.json.decode(read_bytes(path))
-        check_version(path, content["version"], known)
-        yield content
+        data = read_bytes(path)
+        check_version(path, msgspec.json.decode(data, type=_Heading).version, known)
+        yield msgspec.json.decode(data, type=shape)

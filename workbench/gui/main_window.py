@@ -133,7 +133,10 @@ class MainWindow(QMainWindow):
 
     def _fill(self, widget: QToolBar | QMenu, names: str) -> None:
         for name in names.split():
-            widget.addSeparator() if name == "|" else widget.addAction(self.commands.actions[name])
+            if name == "|":
+                widget.addSeparator()
+            else:
+                widget.addAction(self.commands.actions[name])
 
     def _own_commands(self) -> list[Command]:
         context = self.context
@@ -223,7 +226,10 @@ class MainWindow(QMainWindow):
 
     def _failed(self, error: Exception) -> None:
         """What would recur at every key press goes to the status bar, not into a box."""
-        self.context.say(str(error)) if isinstance(error, EditError | DeviceError) else self.context.complain(error)
+        if isinstance(error, EditError | DeviceError):
+            self.context.say(str(error))
+        else:
+            self.context.complain(error)
 
     def _task_ended(self, task: Task, error: Exception | None) -> None:
         problems = list(map(str, task.progress.problems))

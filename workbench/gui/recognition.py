@@ -38,11 +38,9 @@ class Recognition(QObject):
     def _apply_here(self, kind: str) -> None:
         """To the open recording. The result lies in its own layer until it is accepted."""
         assert self._context.state.document
-        corpus, recording, model = (
-            self._context.snapshot(),
-            self._context.state.document.recording,
-            self._models.get(kind),
-        )
+        corpus = self._context.snapshot()
+        recording = self._context.state.document.recording
+        model = self._models.get(kind)
 
         words = self._words
 

@@ -46,7 +46,7 @@ class Training(QObject):
         """Whether the recipes can run now. If they need the large encoder, offer to get it and `then` go on."""
         if "large" not in recipes:
             return True
-        from workbench.learning.encoders import LARGE_MEGABYTES, LARGE_NAME, large_weights
+        from workbench.learning.large_weights import LARGE_MEGABYTES, LARGE_NAME, large_weights
 
         if large_weights():
             return True
@@ -93,10 +93,8 @@ class Training(QObject):
         return ["transcription", *[POOLED] * bool(names), *names]
 
     def _choose_options(self) -> None:
-        form, old = (
-            dialogs.Form(self._context.window, "What to train and evaluate", ok="Train and evaluate"),
-            self._options,
-        )
+        form = dialogs.Form(self._context.window, "What to train and evaluate", ok="Train and evaluate")
+        old = self._options
         chosen = old.get("recipes", plan.DEFAULT_RECIPES)
         recipes = {
             name: form.check(f"{name}: {about}", name in chosen, "" if number else "Recipes")

@@ -52,10 +52,8 @@ class CompactEncoder:
         width = len(weights["stem.bias"])
         fine = stage(graph.linear(graph.INPUT, *layer("stem")), "early")[-1]
         trunk = stage(graph.linear(graph.reshape(fine, 1, -1, 2 * width), *layer("down")), "trunk")
-        middle, top = (
-            graph.layer_norm(trunk[len(trunk) // 2], *layer("middle_norm")),
-            graph.layer_norm(trunk[-1], *layer("top_norm")),
-        )
+        middle = graph.layer_norm(trunk[len(trunk) // 2], *layer("middle_norm"))
+        top = graph.layer_norm(trunk[-1], *layer("top_norm"))
         merged = graph.op("Add", fine, graph.reshape(graph.linear(top, *layer("up")), 1, -1, width))
         self._session = graph.session([middle, top, graph.layer_norm(stage(merged, "late")[-1], *layer("late_norm"))])
 

@@ -12,7 +12,7 @@ from workbench.annotation.model import Label, start_of
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.learning import frames
-from workbench.learning.encoders import download_large
+from workbench.learning.large_weights import download_large
 from workbench.learning.perceptron import Perceptron, Schedule
 from workbench.progress import Progress
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from workbench.errors import ContentError, blaming
 from workbench.formats.fields import numbered_lines
 from workbench.phonetics import ipa
+from workbench.phonetics.numbers import number_readings
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, guess_phone_set
 from workbench.phonetics.spelling import SpellingTable, espeak
 from workbench.phonetics.transcripts import is_noise, normalised
@@ -19,7 +20,6 @@ Pronunciation = tuple[Phone, ...]
 AMERICAN = "en-us"
 _VARIANT = re.compile(r"\(\d+\)$")
 _PROBABILITY = re.compile(r"\d*\.\d+(e-?\d+)?")
-_CURRENCIES = {"$": "dollars", "£": "pounds", "€": "euros"}
 
 
 @cache
@@ -112,7 +112,7 @@ class Lexicon:
 
     def _compose(self, word: str) -> list[Pronunciation]:
         """From the words that a number, a compound or a row of initials is read as."""
-        readings = _readings(word, self.language) if re.search(r"[\d&]", word) else []
+        readings = number_readings(word, self.language) if re.search(r"[\d&]", word) else []
         if not readings and len(parts := re.findall(r"\w\.|[^-\s]+", word)) > 1:
             readings = [parts]
         choices = (islice(product(*map(self.pronunciations, words)), 4) for words in readings)
@@ -153,28 +153,3 @@ def _in_arpabet(phone: Phone) -> Phone:
     symbol = symbols[ipa.nearest({"ɾ": "t", "ʔ": "t", "ɜː": "ɝ", "ɐ": "ə"}.get(phone.ipa, phone.ipa), symbols)]
     stress = {"ˈ": "1", "ˌ": "2"}.get(phone.stress, "0") if ipa.is_vowel(phone.ipa) else ""
     return _phone(arpabet, {"ax": "AH0", "axr": "ER0"}.get(symbol, symbol.upper() + stress)) or NOISE
-
-
-def _readings(word: str, language: str) -> list[list[str]]:
-    """The ways to say an English number. For other languages eSpeak NG reads digits itself."""
-    from num2words import num2words
-
-    match = re.fullmatch(r"([$£€]?)(\d[\d,]{0,17})(?:([.:])(\d{1,9}))?(%|st|nd|rd|th|'?s)?", word)
-    if not language.startswith("en") or not (match or word == "&"):
-        return []
-    if not match:
-        return [["and"]]
-    currency, digits, point, fraction, suffix = match.groups("")
-    number = int(digits.replace(",", ""))
-    texts = [num2words(number, to="ordinal" if suffix in ("st", "nd", "rd", "th") else "cardinal")]
-    texts += [texts[0].replace(" and ", " "), re.sub("^one (?=hundred|thousand)", "a ", texts[0])]
-    texts += [num2words(number, to="year")] if len(digits) == 4 and number >= 1000 else []
-    texts += [" ".join(map(num2words, digits))] if word.isdigit() and len(digits) > 1 else []
-    if point == "." and not currency:
-        texts = [f"{text} point {' '.join(map(num2words, fraction))}" for text in texts]
-    rest = [num2words(int(fraction))] if fraction and int(fraction) and (point == ":" or currency) else []
-    tail = " ".join(
-        [*[_CURRENCIES[currency].removesuffix("s" * (number == 1))] * bool(currency), *rest] if currency else rest
-    )
-    texts = [re.sub("y$", "ie", text) + "s" if suffix in ("s", "'s") else text for text in texts]
-    return [re.findall(r"[a-z]+", f"{text} {tail} {'percent' * (suffix == '%')}") for text in dict.fromkeys(texts)]

@@ -54,10 +54,9 @@ class SpellingTable:
 
     def __init__(self, path: Path) -> None:
         self._phones: dict[str, list[Phone]] = {}
-        for row in read_table(path, "spelling"):
-            cells = {column.lower(): cell for column, cell in row.items()}
-            phones = ipa_phones(cells.get("ipa", ""))
-            if "ipa" not in cells or (cells["ipa"] and not phones):
+        for row in read_table(path, "spelling", lower_case=True):
+            phones = ipa_phones(row.get("ipa", ""))
+            if "ipa" not in row or (row["ipa"] and not phones):
                 raise FileError(path, f"needs IPA for “{row['spelling']}” in a column headed “ipa”")
             own = [phones[0]._replace(symbol=row["spelling"])] if len(phones) == 1 else phones
             self._phones[normalised(row["spelling"])] = own

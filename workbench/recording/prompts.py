@@ -46,7 +46,7 @@ def read_prompts(path: Path) -> list[Prompt]:
     is_table = path.suffix.lower() in (".csv", ".tsv")
     top = {cell.strip(' "').lower() for line in text.splitlines()[:10] for cell in re.split("[,;\t]", line)}
     if key := next((heading for heading in _HEADINGS if heading in top and (is_table or "\t" in text)), None):
-        rows = [{column.lower(): cell for column, cell in row.items()} for row in read_table(path, key)]
+        rows = read_table(path, key, lower_case=True)
         prompts = [
             Prompt.parse(r[key], gloss=r.get("gloss", ""), picture=_picture(path, r.get("picture", "")))
             for r in rows

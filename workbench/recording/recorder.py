@@ -179,10 +179,8 @@ class Recorder:
         overflowed = any(word.start - 0.1 <= time <= word.end for time in self._overflows)
         if self.session.setup.mode != "continuous":
             spoken = stream.read(word.start, word.end)
-            rejected, flags = (
-                rejected or checks.rejection(spoken, self.session.setup),
-                checks.flags(spoken, word.signal_to_noise, False),
-            )
+            rejected = rejected or checks.rejection(spoken, self.session.setup)
+            flags = checks.flags(spoken, word.signal_to_noise, False)
         self.last = self.session.add_take(
             stream, word.start, word.end, rejected, tuple(dict.fromkeys(flags + ["dropout"] * overflowed))
         )

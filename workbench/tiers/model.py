@@ -167,8 +167,6 @@ class TierModel:
         rows = {
             phone: {tier: tuple(own) for tier, own in row.items()} for phone, row in state["scheme"]["rows"].items()
         }
-        scheme, scorer = (
-            TierScheme(tuple(state["scheme"]["tiers"]), rows),
-            SCORERS[system.recipe].from_state(state["scorer"]),
-        )
+        scheme = TierScheme(tuple(state["scheme"]["tiers"]), rows)
+        scorer = SCORERS[system.recipe].from_state(state["scorer"])
         return cls(system, scheme, grammar, state["elements"], state["units"], state["bigrams"], scorer)

@@ -68,10 +68,8 @@ def divided(units: Sequence[Label]) -> list[tuple[Label, Subphoneme]]:
     """Timed units as sub-phonemic labels: transitions have a fixed length, and a diphthong's halves are equal."""
     found = []
     for unit, parts in zip(units, subphonemes([unit.text for unit in units]), strict=True):
-        fixed, steady = (
-            min(TRANSITION_FRAMES / 100, unit.duration / 4),
-            [part for part in parts if not part.is_transition],
-        )
+        fixed = min(TRANSITION_FRAMES / 100, unit.duration / 4)
+        steady = [part for part in parts if not part.is_transition]
         start = unit.start
         for part in parts:
             length = fixed if part.is_transition else (unit.duration - fixed * (len(parts) - len(steady))) / len(steady)

@@ -96,7 +96,10 @@ def _history(state: EditorState, backwards: bool) -> None:
     assert state.document
     history = state.document.history
     splices = (history.done[-1].backward if backwards else history.undone[-1].forward).splices
-    state.document.undo() if backwards else state.document.redo()
+    if backwards:
+        state.document.undo()
+    else:
+        state.document.redo()
     state.refresh()
     for splice in splices[:1]:
         if splice.labels and (splice.labels[-1].end < state.view[0] or splice.labels[0].start > state.view[1]):

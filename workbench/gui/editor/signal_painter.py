@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from workbench.acoustics.sound import Array
 from workbench.formats.audio import AudioFile
 from workbench.gui.editor.scene import Axis, ticks
-from workbench.gui.editor.tiles import STEPS_PER_DB, Spectra, Tiles, Waveform
+from workbench.gui.editor.tile_kinds import STEPS_PER_DB, Spectra, Waveform
+from workbench.gui.editor.tiles import Tiles
 from workbench.gui.preferences import Preferences
 from workbench.gui.theme import LIGHT, Theme
 
@@ -102,11 +103,9 @@ class SignalPainter:
             if not shown.show_pitch:
                 self._scale(box, low, high, [40, 60, 80], "{:.0f} dB", self.theme.intensity, on_right=True)
         if shown.show_pitch:
-            rows, low, high = (
-                self._track("pitch"),
-                settings.pitch_floor,
-                max(settings.pitch_ceiling, settings.pitch_floor + 1),
-            )
+            rows = self._track("pitch")
+            low = settings.pitch_floor
+            high = max(settings.pitch_ceiling, settings.pitch_floor + 1)
             self._curve(box, rows[:, 0], np.log(rows[:, 1] / low) / np.log(high / low), self.theme.pitch, 3)
             marks: list[float] = [f for f in (50, 100, 150, 200, 300, 500, 1000) if low * 1.05 < f < high / 1.05]
             self._scale(box, low, high, marks, "{:.0f}", self.theme.pitch, on_right=True, is_log=True)

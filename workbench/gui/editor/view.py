@@ -65,11 +65,9 @@ class EditorView(QWidget):
     # Painting
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, before, self._seconds_shown = (
-            theme.current(),
-            self._seconds_shown,
-            self.state.view[1] - self.state.view[0],
-        )
+        colours = theme.current()
+        before = self._seconds_shown
+        self._seconds_shown = self.state.view[1] - self.state.view[0]
         with (
             QPainter(self) as painter,
             self.tiles.painting(is_zooming=not isclose(before, self._seconds_shown, rel_tol=1e-6)),

@@ -5,7 +5,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QDialog, QKeySequenceEdit, QLineEdit, QWidget
 
 from workbench.gui.commands import Command, Commands
-from workbench.gui.widgets import STRETCH, ItemTable, button, column, configured, label, row
+from workbench.gui.item_table import ItemTable
+from workbench.gui.widgets import STRETCH, button, column, configured, label, row
 
 
 class CommandList(QDialog):

@@ -141,7 +141,10 @@ class CorpusList(QWidget):
         for path, document in list(workspace.documents.items()) if workspace else ():
             if path in self._items:
                 is_checked, item = document.annotation.checked, self._items[path][0]
-                self._checked.add(path) if is_checked else self._checked.discard(path)
+                if is_checked:
+                    self._checked.add(path)
+                else:
+                    self._checked.discard(path)
                 item.setText(0, "✓ " * is_checked + path.stem + " •" * document.is_modified)
                 if document is current and self.tree.currentItem() is not item:
                     self.tree.setCurrentItem(item)

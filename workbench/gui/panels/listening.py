@@ -63,10 +63,8 @@ class ListeningDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._context, self.session = context, session
         self._answers = dict(zip(_KEYS, categories, strict=False)) | {"?": NOT_SURE}
-        self.status, self._bar = (
-            label(role="title"),
-            QProgressBar(maximum=max(1, len(session.tokens)), textVisible=False),
-        )
+        self.status = label(role="title")
+        self._bar = QProgressBar(maximum=max(1, len(session.tokens)), textVisible=False)
         grid = QGridLayout()
         for number, (name, sound) in enumerate(categories.items()):
             key = button(f"{name}  [{sound}]\n{_KEYS[number : number + 1]}", partial(self._answer, name))

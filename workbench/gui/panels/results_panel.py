@@ -17,10 +17,11 @@ from workbench.evaluation.tier_experiment import TierOutcome
 from workbench.evaluation.vowel_experiment import VowelOutcome
 from workbench.gui import dialogs
 from workbench.gui.context import Context, Place
+from workbench.gui.item_table import ItemTable
 from workbench.gui.panels.confusion_view import ConfusionView
 from workbench.gui.panels.tables_dialog import show_tables, table_widgets
 from workbench.gui.result_lanes import EvaluationLanes
-from workbench.gui.widgets import ItemTable, boxed, button, choice, column, configured, label, row
+from workbench.gui.widgets import boxed, button, choice, column, configured, label, row
 from workbench.tiers.reference import MONOPHONES
 
 Token = tuple[Place, str]  # with its word

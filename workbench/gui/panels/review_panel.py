@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.corpus.review import Doubt, accepted, review_queue
 from workbench.gui.commands import Command
 from workbench.gui.context import Context, Place
-from workbench.gui.widgets import STRETCH, ItemTable, button, column, label, row
+from workbench.gui.item_table import ItemTable
+from workbench.gui.widgets import STRETCH, button, column, label, row
 
 _AROUND = 0.15  # seconds played on each side, since a phone alone is hard to judge
 _ADVICE = (

@@ -14,7 +14,8 @@ from workbench.errors import WorkbenchError
 from workbench.formats.tables import write_table
 from workbench.gui import dialogs
 from workbench.gui.context import Context, Place
-from workbench.gui.widgets import STRETCH, ItemTable, button, choice, column, configured, label, row, set_options
+from workbench.gui.item_table import ItemTable
+from workbench.gui.widgets import STRETCH, button, choice, column, configured, label, row, set_options
 from workbench.progress import Progress
 
 _ANY = "any tier"
@@ -30,10 +31,8 @@ class SearchPanel(QWidget):
         self.template = QLineEdit(placeholderText="type to preview; \\1 is the first group")
         self.tier, self.around_tier = choice([_ANY]), choice([_ANY])
         self.whole = configured(QCheckBox("Whole labels"), checked=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.table, self.status = (
-            ItemTable(),
-            label("Searches every recording, with your unsaved edits.", "muted", wrap=True),
-        )
+        self.table = ItemTable()
+        self.status = label("Searches every recording, with your unsaved edits.", "muted", wrap=True)
         self.replace_button, self.undo_button = button("Replace all", self.replace), button("Undo", self.undo)
         self._exports = button("Export measurements…", self.export_table), button("Export audio…", self._export_audio)
         grid = QGridLayout()
@@ -77,10 +76,8 @@ class SearchPanel(QWidget):
             self.status.setText("Open a corpus, and let it be scanned, first.")
             return
         tier, around = ("" if box.currentIndex() == 0 else box.currentText() for box in (self.tier, self.around_tier))
-        query, corpus = (
-            Query(self.pattern.text(), tier, self.around.text(), around, self.whole.isChecked()),
-            self._context.snapshot(),
-        )
+        query = Query(self.pattern.text(), tier, self.around.text(), around, self.whole.isChecked())
+        corpus = self._context.snapshot()
 
         def show(hits: list[Hit]) -> None:
             self._query = query

@@ -36,11 +36,9 @@ class SpectralSlice(QDialog):
     def _analyse(self) -> None:
         if not (self.isVisible() and self._state.document and self._tasks):
             return
-        audio, settings, (start, end) = (
-            self._state.audio,
-            self._state.preferences.values.analysis,
-            self._state.selection,
-        )
+        audio = self._state.audio
+        settings = self._state.preferences.values.analysis
+        (start, end) = self._state.selection
         start, end = (
             (start, min(end, start + _LONGEST))
             if end - start > 0.002

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QDialog, QHeaderView, QPushButton, QScrollArea, QW
 
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.table import Table
+from workbench.gui.item_table import ItemTable
 from workbench.gui.panels.confusion_view import ConfusionView
-from workbench.gui.widgets import STRETCH, ItemTable, boxed, button, column, configured, label, row
+from workbench.gui.widgets import STRETCH, boxed, button, column, configured, label, row
 
 
 def table_widgets(table: Table, brief: bool = False) -> list[QWidget]:

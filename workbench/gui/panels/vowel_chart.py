@@ -41,10 +41,8 @@ class VowelChart(QWidget):
         super().__init__()
         self._context, self.survey = context, survey
         speakers = sorted({vowel.token.utterance.speaker for vowel in survey.vowels})
-        self.speaker, self.scale = (
-            choice([_EVERYONE, *speakers], self._rescale),
-            choice(["Hz", "Lobanov", "Nearey"], self._rescale),
-        )
+        self.speaker = choice([_EVERYONE, *speakers], self._rescale)
+        self.scale = choice(["Hz", "Lobanov", "Nearey"], self._rescale)
         self._shown = {
             name: configured(QCheckBox(name), checked=True, focusPolicy=Qt.FocusPolicy.NoFocus)
             for name in ("Tokens", "Ellipses", "Glides", "Unstressed")

@@ -50,7 +50,10 @@ class PromptDisplay(QWidget):
             painter.setFont(font)
             painter.setPen(QColor(colours.good if self.is_ready else colours.muted))
             painter.setBrush(painter.pen().color())
-            painter.drawEllipse(light) if self.is_ready else painter.drawRect(light)
+            if self.is_ready:
+                painter.drawEllipse(light)
+            else:
+                painter.drawRect(light)
             painter.drawText(
                 light.adjusted(1.4 * unit, 0, 20 * unit, 0), Align.AlignVCenter, "Speak" if self.is_ready else "Wait"
             )

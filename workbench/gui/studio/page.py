@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from workbench.acoustics.sound import Sound
 from workbench.formats.audio import AudioFile
 from workbench.gui.context import Context
+from workbench.gui.item_table import ItemTable
 from workbench.gui.studio.displays import LiveDisplay, PromptDisplay, TakeDisplay
-from workbench.gui.widgets import STRETCH, ItemTable, button, column, configured, label, row
+from workbench.gui.widgets import STRETCH, button, column, configured, label, row
 from workbench.playback.player import Playing
 from workbench.recording.labeller import Labeller
 from workbench.recording.recorder import Recorder
@@ -33,11 +34,9 @@ class StudioPage(QWidget):
         self.recorder = Recorder(session, self._changed.emit, self.labeller.add)
         self.displays = [PromptDisplay()]
         self.live, self.take, self.takes = LiveDisplay((setup.quietest, setup.loudest)), TakeDisplay(), ItemTable()
-        self.progress, self.caption, self._bar = (
-            label(role="heading"),
-            label("Last take", "muted"),
-            QProgressBar(textVisible=False),
-        )
+        self.progress = label(role="heading")
+        self.caption = label("Last take", "muted")
+        self._bar = QProgressBar(textVisible=False)
         self._shown: Take | None = None
         self._actions: dict[str, tuple[Callable[[], object], list[Key]]] = {
             ("Pause" if setup.mode == "hands-free" else "Start or stop") + " (Space)": (

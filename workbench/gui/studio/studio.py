@@ -96,10 +96,8 @@ class Studio(QObject):
     def _design(self) -> None:
         advice = "Chooses monosyllables that between them join every onset and coda to every vowel, as Huckvale did."
         form = dialogs.Form(self._window, "Design word lists", advice, "Design")
-        dictionary, words = (
-            form.path("Dictionary", hint="CMUdict"),
-            form.path("Choose from", hint="a word list (optional)"),
-        )
+        dictionary = form.path("Dictionary", hint="CMUdict")
+        words = form.path("Choose from", hint="a word list (optional)")
         grammar = form.path("Syllable grammar", "huckvale")
 
         def run() -> None:
@@ -115,7 +113,10 @@ class Studio(QObject):
             if folder := dialogs.choose_folder(dialog, "A folder for train.txt and test.txt"):
                 design.write(folder)
                 dialog.accept()
-                self._set_up(folder / "train.txt") if then_record else self._context.say(f"Wrote the lists to {folder}")
+                if then_record:
+                    self._set_up(folder / "train.txt")
+                else:
+                    self._context.say(f"Wrote the lists to {folder}")
 
         buttons = [button("Save…", partial(save, False)), button("Save and record…", partial(save, True))]
         dialog = show_tables(self._window, "Word lists", [design.summary, *design.charts], buttons=buttons)
@@ -141,10 +142,8 @@ class Studio(QObject):
         form = dialogs.Form(
             self._window, "Cut into files", "One file for each labelled interval on the speech tier.", "Cut"
         )
-        words, folder = (
-            form.path("Name them from", hint="a word list; or their labels"),
-            form.path("Folder", folder=True),
-        )
+        words = form.path("Name them from", hint="a word list; or their labels")
+        folder = form.path("Folder", folder=True)
 
         def run() -> None:
             if not folder.text():
