@@ -15,7 +15,7 @@ from workbench.phonetics.syllables import Syllable, load_grammar
 from workbench.phonetics.tier_schemes import load_tier_scheme
 from workbench.tiers.realisations import element_sequence
 from workbench.tiers.subphonemes import subphonemes
-from workbench.tiers.syntax import inventory, tier_syntax
+from workbench.tiers.syntax import subphonemic_syntax, tier_syntax
 
 GRAMMAR, SCHEME = load_grammar("huckvale", Path()), load_tier_scheme("huckvale", Path())
 HIS = {
@@ -24,6 +24,10 @@ HIS = {
     "obstruent": "SIL VOC FP FF FS FSH FX FH NM NN NX",
     "transition": "SIL STOF STOV FRC FTOS FTOV LABT ALVT VELT TLAB TALV TVEL BUR APP DIP VOC",
 }
+
+
+def inventory(grammar):
+    return dict(subphonemic_syntax(grammar, lambda part: 0).symbols)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -107,8 +107,3 @@ def subphonemic_syntax(grammar: SyllableGrammar, number_of: Callable[[Subphoneme
         heads, tails = ([sum(subphonemes(units), []) for units in half] for half in _halves(grammar, vowel))  # noqa: RUF017
         syntax.syllables((head[: -len(core)] for head in heads), core, (tail[len(core) :] for tail in tails))
     return syntax
-
-
-def inventory(grammar: SyllableGrammar) -> Mapping[str, str]:
-    """Every sub-phonemic label that the grammar needs, with a unit through which it maps to the tiers."""
-    return dict(sorted(subphonemic_syntax(grammar, lambda part: 0).symbols))
