@@ -2,11 +2,13 @@
 
 import logging
 import math
+import os
 import pickle
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -149,15 +151,25 @@ def _run_chunk(packed: bytes, items: list[Any], cores: int) -> list[Outcome]:
         return [_attempt(work, item, Progress()) for item in items]
 
 
+def _serve_only(parent: int) -> None:
+    """Leave Ctrl+C to the main process, and end when it does, even if it is killed."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
 def _processes(work: Work, items: Sequence[Any], count: int) -> Iterator[_Pool]:
     from loky import ProcessPoolExecutor  # unlike the standard library's, it does not run the user's script again
 
     def start() -> Any:
-        # Ctrl+C is for the main process to handle. Should that be killed, idle workers leave by themselves.
-        return ProcessPoolExecutor(
-            count, timeout=30, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        )
+        return ProcessPoolExecutor(count, initializer=_serve_only, initargs=(os.getpid(),))
 
     packed, pool = _packed(work), start()
 

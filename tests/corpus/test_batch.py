@@ -2,13 +2,18 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import threading
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 import workbench
 from tests.helpers import DEMO, plain, run, write_noise
+from tests.recording.fake_device import until
 from workbench import Cancelled, Corpus, Progress, read_annotation, workers
 from workbench.corpus.batch import Batch
 
@@ -106,6 +111,19 @@ def test_a_file_that_kills_its_process_costs_only_itself(noises, in_processes):
     assert os.getpid() not in found
 
 
+def test_workers_end_when_the_main_process_is_killed(noises):
+    code = (
+        "import os, sys, time; from workbench import Progress, workers; workers._process_count = lambda *_: 2; "
+        "list(workers.outcomes(lambda *_: os.write(1, b'%d ' % os.getpid()) * 0 or time.sleep(99), "
+        "[1, 2], 1, Progress(), ''))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as main:
+        worker = psutil.Process(int(main.stdout.read1().split()[0]))
+        main.kill()
+    with suppress(psutil.NoSuchProcess):
+        until(lambda: worker.status() == psutil.STATUS_ZOMBIE, 20)
+
+
 def every_batch(corpus, **options):
     """Each command's result, and what went wrong."""
     options["progress"] = progress = Progress()
@@ -136,8 +154,6 @@ def test_a_cluster_gives_what_a_plain_run_gives(flawed, cluster):
 
 
 def test_a_dask_worker_may_be_killed_in_mid_run(flawed, cluster):
-    import psutil
-
     victim, killed = psutil.Process(cluster.workers[0].pid), threading.Event()
 
     def kill(fraction, message):
