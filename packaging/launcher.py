@@ -6,12 +6,14 @@ import runpy
 import sys
 
 from workbench.cli import main
+from workbench.storage import user_folder
 
 
 def after(option: str) -> str:
     return sys.argv[sys.argv.index(option) + 1] if option in sys.argv[:-1] else ""
 
 
+os.environ.setdefault("NUMBA_CACHE_DIR", str(user_folder() / "compiled"))  # a signed bundle must not change
 if sys.platform == "win32":
     from workbench import workers
 

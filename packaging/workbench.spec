@@ -32,6 +32,7 @@ analysis = Analysis(
     [HERE / "launcher.py"],
     pathex=[str(ROOT)],
     hiddenimports=collect_submodules("workbench") + collect_submodules("loky") + ["onnx.onnx_ml_pb2"],
+    module_collection_mode={"workbench": "py"},  # without real files, numba compiles afresh in each working folder
     binaries=collect_dynamic_libs("espeakng_loader"),
     datas=[
         *((ROOT / folder, f"workbench/{folder}") for folder in ("resources", "docs")),
