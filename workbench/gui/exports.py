@@ -18,7 +18,9 @@ def export_labels(context: Context, document: Document | None) -> None:
     assert document
     if path := dialogs.choose_target(context.window, "Export labels", document.recording.audio.stem, _LABEL_FILES):
         try:
-            written = write_annotation(document.annotation, path)
+            written = context.tasks.wait_for(
+                f"Writing {path.name}", partial(write_annotation, document.annotation, path)
+            )
             context.say("Wrote " + ", ".join(each.name for each in written))
         except WorkbenchError as error:
             context.complain(error)
