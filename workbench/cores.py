@@ -1,5 +1,6 @@
-"""Sharing the cores among threads."""
+"""Sharing the cores, and the interpreter, among threads."""
 
+import gc
 import os
 import sys
 import threading
@@ -36,6 +37,11 @@ def _libraries(modules_loaded: int) -> Any:
 def one_blas_thread() -> AbstractContextManager[object]:
     """For while the cores are busy with threads or processes of our own."""
     return _libraries(len(sys.modules)).limit(limits=1)
+
+
+def collect_garbage_rarely() -> None:
+    """Labels come by the ten thousand and hold no cycles, and looking for some stalls every thread."""
+    gc.set_threshold(200_000)
 
 
 def thread_pool(jobs: int) -> ThreadPoolExecutor:

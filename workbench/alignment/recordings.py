@@ -12,7 +12,6 @@ from workbench.alignment.stops import labelled_part
 from workbench.alignment.transcript_network import Word
 from workbench.annotation.edits import MISMATCHES, model_tier, overlaid
 from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
-from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import turns
@@ -60,7 +59,7 @@ class CorpusAligner:
     def align(self, recording: Recording, progress: Progress) -> Aligned:
         """Tiers `words` and `phones`, a pair for each speaker."""
         audio = self.corpus.audio(recording)
-        result = Aligned(fitted(self.corpus.annotation(recording), audio.duration)[0])
+        result = Aligned(self.corpus.fitted_annotation(recording))
         if not (said := turns(self.corpus, recording, result.original)):
             raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
         by_speaker: dict[str, list[Alignment]] = {turn.speaker: [] for turn in said}
@@ -91,7 +90,7 @@ class CorpusAligner:
     def retime(self, recording: Recording, progress: Progress) -> Aligned:
         """The same phone labels at new times. Words keep to their phones."""
         audio = self.corpus.audio(recording)
-        result = Aligned(fitted(self.corpus.annotation(recording), audio.duration)[0])
+        result = Aligned(self.corpus.fitted_annotation(recording))
         tiers = {name: tier for name, tier in self.corpus.phone_tiers(result.original).items() if tier.labelled}
         if not tiers:
             raise FileError(recording.audio, "has no phone labels to retime")

@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 from workbench.cli.subcommands import app
+from workbench.cores import collect_garbage_rarely
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # labels come by the ten thousand and hold no cycles; looking for some stalls everything
+    collect_garbage_rarely()
     arguments = sys.argv[1:]
     commands = {command.name or command.callback.__name__ for command in app.registered_commands if command.callback}
     first = arguments[0] if arguments else "."

@@ -24,8 +24,8 @@ from workbench.storage import place_to_read, place_to_write
 
 Result = TypeVar("Result")
 _OWN_ALIGNER = "learnt-aligner.model"
-_SAMPLE = 40
-_SAMPLE_LABELS = 30_000
+_SAMPLE = 40  # recordings from which the phone set is guessed
+_SAMPLE_LABELS = 30_000  # which are enough, even from fewer recordings
 _OVERRUN = 0.5  # seconds by which speech labels may outlast their audio before they are taken for another file's
 
 

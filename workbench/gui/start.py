@@ -1,12 +1,12 @@
 """Starting the window, and saying what is missing if it cannot start."""
 
 import ctypes
-import gc
 import os
 import sys
 import threading
 from pathlib import Path
 
+from workbench.cores import collect_garbage_rarely
 from workbench.errors import FileError, WorkbenchError
 from workbench.storage import RESOURCES
 
@@ -75,4 +75,4 @@ def start(path: Path | None) -> int:
 def prepare_threads() -> None:
     threading.stack_size(8 << 20)  # OpenBLAS overflows the default stack on macOS
     sys.setswitchinterval(0.0005)  # so that the window never waits long for a worker to let go of the interpreter
-    gc.set_threshold(200_000)  # labels come by the ten thousand and hold no cycles; collecting them stalls the window
+    collect_garbage_rarely()
