@@ -14,18 +14,19 @@ from flat_start import UNITS, Speech, flat_start
 
 from workbench import Corpus, Label, Progress, read_audio
 from workbench.alignment import shipped
-from workbench.alignment.phone_model import Labelled, PhoneModel
+from workbench.alignment.phone_model import PhoneExample, PhoneModel
 from workbench.alignment.transcript_network import Word
 from workbench.commands.models import save_model
+from workbench.encoders.frames import sampled
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import write_model
-from workbench.learning.frames import sampled
 from workbench.phonetics import ipa
 from workbench.phonetics.lexicon import AMERICAN, Lexicon
 from workbench.phonetics.phone_sets import built_in
 from workbench.phonetics.tier_schemes import load_tier_scheme
 from workbench.phonetics.transcripts import words_in
 from workbench.storage import MODELS
+from workbench.threads import map_readable
 from workbench.tiers.reference import Example, derived_tiers
 from workbench.tiers.system import TierSystem
 from workbench.tiers.training import train_tiers
@@ -51,22 +52,22 @@ def make_labels(data: Path, out: Path) -> None:
     np.savez_compressed(out, **{name: np.array(own) for name, own in rows.items() if own})
 
 
-def read_labels(data: Path, path: Path) -> list[Labelled]:
+def read_labels(data: Path, path: Path) -> list[PhoneExample]:
     examples = []
     for name, rows in np.load(path).items():
         audio = AudioFile(data / name)
         spans = zip(rows[:, 0], [*rows[1:, 0], audio.duration], rows[:, 1], strict=True)
         examples.append(
-            Labelled(audio, [Label(start, end, UNITS[int(unit)]) for start, end, unit in spans if end > start])
+            PhoneExample(audio, [Label(start, end, UNITS[int(unit)]) for start, end, unit in spans if end > start])
         )
     return examples
 
 
-def build_aligner(examples: list[Labelled]) -> None:
+def build_aligner(examples: list[PhoneExample]) -> None:
     save_model(PhoneModel.train("compact", examples, AMERICAN, Progress()), shipped.PATH)
 
 
-def build_tiers(examples: list[Labelled]) -> None:
+def build_tiers(examples: list[PhoneExample]) -> None:
     scheme = load_tier_scheme("huckvale", Path())
     derived = [Example(audio, units, derived_tiers(units, scheme, audio.duration)) for audio, units in examples]
     save_model(
@@ -74,14 +75,14 @@ def build_tiers(examples: list[Labelled]) -> None:
     )
 
 
-def build_vowels(examples: list[Labelled]) -> None:
+def build_vowels(examples: list[PhoneExample]) -> None:
     """From the American speech alone, since the British words' vowels are not the ones that CMUdict names."""
     symbols = {sound: symbol for symbol, sound in built_in("arpabet").phones.items()}
     american = [example for example in examples if "librispeech" in example.audio.path.parts]
     chosen = sampled(american, [example.audio.duration for example in american], 5000)
     vowels = [(audio, [u for u in units if ipa.is_vowel(u.text) and u.duration > 0.025]) for audio, units in chosen]
-    rows = Progress().map(
-        lambda each: encode_vowels("compact", each[0], [u[:2] for u in each[1]], Progress()), vowels, ""
+    rows = map_readable(
+        lambda each: encode_vowels("compact", each[0], [u[:2] for u in each[1]], Progress()), vowels, Progress(), ""
     )
     labels, speakers = zip(
         *((symbols[u.text], audio.path.parent.name) for audio, own in vowels for u in own), strict=True

@@ -14,6 +14,7 @@ from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.gaussians import GaussianHmms, Statistics
 from workbench.phonetics import ipa
 from workbench.progress import Progress
+from workbench.threads import map_readable
 
 STEP = 0.01
 WINDOW = 0.01
@@ -121,7 +122,7 @@ def normalise(corpus: Sequence[Speech]) -> None:
 def train(corpus: Sequence[Speech], rounds: int = 12) -> GaussianHmms:
     models = seed(corpus)
     for _ in range(rounds):
-        seen = Progress().map(lambda speech, models=models: align(models, speech), corpus, "")
+        seen = map_readable(lambda speech, models=models: align(models, speech), corpus, Progress(), "")
         models = GaussianHmms.estimate(SIZES, Statistics.total(filter(None, seen)), models, 5)
     return models
 
@@ -155,6 +156,6 @@ def flat_start(corpus: Sequence[Speech]) -> None:
     """Fill in every recording's spans."""
     normalise(corpus)
     general = train(corpus)
-    Progress().map(lambda own: align_speaker(general, own), by_speaker(corpus), "")
+    map_readable(lambda own: align_speaker(general, own), by_speaker(corpus), Progress(), "")
     for speech in (speech for speech in corpus if speech.spans):
         speech.spans = refined(speech.sound, speech.spans, LAG)

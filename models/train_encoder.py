@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from workbench.acoustics.sound import Sound
-from workbench.learning.compact_encoder import ANALYSES, filterbanks, scaled
+from workbench.encoders.compact import ANALYSES, filterbanks, scaled
 
 RATE = 16000
 CROP = 4 * RATE

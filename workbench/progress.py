@@ -1,16 +1,10 @@
-"""Progress reports and cancellation."""
+"""The one channel from long work back to its caller: how far it is, what it has to say, and whether to stop."""
 
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from itertools import count
-from typing import TypeVar
 
-from workbench.cores import parallel
 from workbench.errors import FileError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Cancelled(Exception):
@@ -18,16 +12,48 @@ class Cancelled(Exception):
 
 
 @dataclass(frozen=True)
+class Remarks:
+    """The files that could not be used, and what the user should know though nothing failed. Each is kept once."""
+
+    problems: list[FileError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _said: set[str] = field(default_factory=set)
+
+    def add(self, remark: FileError | str) -> None:
+        if str(remark) in self._said:
+            return
+        self._said.add(str(remark))
+        if isinstance(remark, FileError):
+            self.problems.append(remark)
+        else:
+            self.notes.append(remark)
+
+
+@dataclass(frozen=True)
 class Progress:
-    """Passed to long work, which calls `listener(fraction, message)` and collects the files that failed."""
+    """Passed to long work, which calls `listener(fraction, message)` and adds to `remarks`."""
 
     listener: Callable[[float, str], None] = lambda fraction, message: None
     cancelled: threading.Event = field(default_factory=threading.Event)
-    problems: list[FileError] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what the user should know, though nothing failed
+    remarks: Remarks = field(default_factory=Remarks)
     start: float = 0.0
     end: float = 1.0
-    _said: set[str] = field(default_factory=set)
+
+    @property
+    def problems(self) -> list[FileError]:
+        return self.remarks.problems
+
+    @property
+    def notes(self) -> list[str]:
+        return self.remarks.notes
+
+    def complain(self, problems: Iterable[FileError]) -> None:
+        for problem in problems:
+            self.remarks.add(problem)
+
+    def note(self, *notes: str) -> None:
+        for note in notes:
+            self.remarks.add(note)
 
     def cancel(self) -> None:
         self.cancelled.set()
@@ -49,54 +75,16 @@ class Progress:
         return self.part(index / count, (index + 1) / count)
 
     def titled(self, title: str) -> "Progress":
-        """With `title` before each message."""
+        """The same progress, with `title` before each message."""
         return replace(self, listener=lambda fraction, message: self.listener(fraction, f"{title}: {message}"))
 
     def silent(self) -> "Progress":
-        """For steps that run side by side: they can be cancelled, but do not move the bar."""
+        """The progress of steps that run side by side: they can be cancelled, but do not move the bar."""
         return replace(self, listener=lambda fraction, message: None)
 
-    def each(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
-        """Run on every core, in threads."""
-        items, done = list(items), count(1)
-
-        def step(item: Item) -> Result:
-            self.check()
-            result = function(item)
-            self.report(next(done) / len(items), message)
-            return result
-
-        self.report(0, message)
-        return parallel(step, items)
-
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item], message: str) -> list[Result]:
-        """As `each`, but an item that raises `FileError` joins `problems` and is left out of the results."""
-
-        def attempt(item: Item) -> Result | FileError:
-            try:
-                return function(item)
-            except FileError as error:
-                return error
-
-        outcomes = self.each(attempt, items, message)
-        self.complain(outcome for outcome in outcomes if isinstance(outcome, FileError))
-        return [outcome for outcome in outcomes if not isinstance(outcome, FileError)]
-
-    def complain(self, problems: Iterable[FileError]) -> None:
-        """Record problems, each once."""
-        self.problems.extend(problem for problem in problems if self._is_new(str(problem)))
-
-    def note(self, *notes: str) -> None:
-        self.notes.extend(filter(self._is_new, notes))
-
     def apart(self, listener: Callable[[float, str], None]) -> "Progress":
-        """For one file's work: it is cancelled with the whole, but keeps its own problems and notes."""
+        """The progress of one file's work: it is cancelled with the whole, but keeps its own remarks."""
         return Progress(listener, self.cancelled)
-
-    def _is_new(self, text: str) -> bool:
-        is_new = text not in self._said
-        self._said.add(text)
-        return is_new
 
     def _overall(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

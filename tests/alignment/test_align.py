@@ -13,7 +13,7 @@ from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.annotation import edits
 from workbench.corpus.review import accepted, review_queue
-from workbench.learning import feature_cache
+from workbench.encoders import feature_cache
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.transcripts import words_in
 from workbench.storage import MODELS

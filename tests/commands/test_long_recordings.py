@@ -8,9 +8,9 @@ import workbench
 from tests.helpers import DEMO
 from workbench import Annotation, Progress, Tier, read_annotation, read_audio, write_annotation
 from workbench.annotation.edits import shifted
+from workbench.encoders import frames
 from workbench.evaluation.tier_scores import frame_pairs
 from workbench.formats import audio
-from workbench.learning import frames
 from workbench.tiers import training
 from workbench.vowels import recipes
 

@@ -6,7 +6,7 @@ from tests.helpers import spoken, tier, write_noise
 from workbench import Annotation, Corpus, Progress, WorkbenchError, search, write_annotation
 from workbench.corpus.search import Query, find, replaced
 from workbench.corpus.settings import Settings
-from workbench.corpus.splits import cross_validation, held_out
+from workbench.datasets.splits import cross_validation, held_out
 
 
 def add(root, name, phones="h|ay", text=None, tier_name="phones"):

@@ -42,7 +42,7 @@ _RANGE = 55  # dB below a word's peak, under which nothing counts
 _MARGINS = 0.031, 0.035  # seconds allowed for what fades in and out beneath the noise
 
 
-class Word(NamedTuple):
+class Detection(NamedTuple):
     start: float
     end: float
     signal_to_noise: float  # dB
@@ -83,7 +83,7 @@ class Detector:
         self._offset = 0  # frames before the pending ones
         self.is_in_speech = False
 
-    def feed(self, samples: Array, last: bool = False) -> list[Word]:
+    def feed(self, samples: Array, last: bool = False) -> list[Detection]:
         """The words that these samples complete. The result does not depend on how the stream is divided."""
         padding = np.zeros(_LONG // 2 * last, np.float32)
         self._samples = np.concatenate([self._samples, self._resampler.resample_chunk(samples, last), padding])
@@ -116,7 +116,7 @@ class Detector:
         levels = np.where(voiced, pending[:, _LOW], -np.inf)[:end]
         return _runs(levels > levels.max() - 15, _CORE) or [core for core in cores if core[1] <= end]
 
-    def _decide(self, last: bool) -> list[Word]:
+    def _decide(self, last: bool) -> list[Detection]:
         pending, cores = self._pending, self._cores() if len(self._pending) else []
         self.is_in_speech, may_wait = bool(cores), not last and len(pending) < _LONGEST
         if not cores:
@@ -137,7 +137,7 @@ class Detector:
         times = max(0.0, (self._offset + start) * _STEP - _MARGINS[0]), (self._offset + end) * _STEP + _MARGINS[1]
         self._retire(start, is_noise=True)
         self._retire(end - start, is_noise=False)
-        return [Word(round(times[0], 3), round(times[1], 3), float(level - floor))] if is_word else []
+        return [Detection(round(times[0], 3), round(times[1], 3), float(level - floor))] if is_word else []
 
     def _retire(self, count: int, is_noise: bool) -> None:
         if is_noise:

@@ -9,11 +9,11 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.alignment.boundaries import refine
-from workbench.alignment.phone_model import Evidence, Hearing, unit_chain, with_onsets
+from workbench.alignment.phone_model import PosteriorCache, Posteriors, unit_chain, with_onsets
 from workbench.alignment.transcript_network import EXTRA, SKIP, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
 from workbench.annotation.model import Label, Source, Tier
-from workbench.learning import frames
+from workbench.encoders import frames
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Chain, Run
 from workbench.progress import Progress
@@ -71,7 +71,7 @@ def _label(run: Sequence[Piece]) -> Label:
 
 @dataclass(frozen=True)
 class Aligner:
-    hearing: Hearing
+    cache: PosteriorCache
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
 
@@ -79,7 +79,7 @@ class Aligner:
         self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
     ) -> Alignment:
         """Within a span of the recording, by default the whole."""
-        audio = self.hearing.audio
+        audio = self.cache.audio
         end = audio.duration if end is None else min(end, audio.duration)
         at, last = max(0, round(start / STEP)), min(max(1, round(end / STEP)), frames.frame_count(audio))
         alignment, done, first = Alignment(words), 0, at
@@ -87,8 +87,8 @@ class Aligner:
             progress.report((at - first) / (last - first), "Aligning")
             is_last = last - at <= _LAST_WINDOW
             stop = last if is_last else at + _WINDOW
-            evidence = self.hearing.between(at, stop, is_long=last - at > frames.PIECE)
-            used, count = self._window(alignment, evidence, at, done, is_last)
+            posteriors = self.cache.between(at, stop, is_long=last - at > frames.PIECE)
+            used, count = self._window(alignment, posteriors, at, done, is_last)
             at, done = at + used, done + count
         alignment.mismatches = [m for m in alignment.mismatches if m.text != _UNWRITTEN or m.duration >= _SHORTEST_WORD]
         if done < len(words):
@@ -97,16 +97,18 @@ class Aligner:
             alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
         return alignment
 
-    def _window(self, alignment: Alignment, evidence: Evidence, at: int, done: int, is_last: bool) -> tuple[int, int]:
+    def _window(
+        self, alignment: Alignment, posteriors: Posteriors, at: int, done: int, is_last: bool
+    ) -> tuple[int, int]:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
         built = TranscriptNetwork.of(
-            words, self.hearing.model.phones, self.is_broad, may_mismatch=self.tolerance is not None
+            words, self.cache.model.phones, self.is_broad, may_mismatch=self.tolerance is not None
         )
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
-        scores, units = UnitScores(self.hearing.model, evidence, list(built.units), self.is_broad), built.units
+        scores, units = UnitScores(self.cache.model, posteriors, list(built.units), self.is_broad), built.units
         for name, column in units.items():
             if name in (EXTRA, SKIP, "*"):  # a noise that the transcript mentions is cheaper than one that it does not
                 scores.likelihoods[:, column] = scores.best - (1.5 if name == "*" else self.tolerance or 0.0)

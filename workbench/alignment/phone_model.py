@@ -13,23 +13,23 @@ from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label
 from workbench.annotation.overlaps import merged
 from workbench.cores import own_cores, parallel
+from workbench.encoders import frames
+from workbench.encoders.heads import Grid, train_head
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning import frames
 from workbench.learning.graph import Chain, count_bigram
-from workbench.learning.heads import Grid, train_head
 from workbench.learning.perceptron import Perceptron
 from workbench.progress import Progress
 
 _NEAR = 3  # frames on each side of a boundary that say where they think it is
 
 
-class Labelled(NamedTuple):
+class PhoneExample(NamedTuple):
     audio: AudioFile
     units: Sequence[Label]  # IPA; pauses are blank, and gaps are unknown
 
 
-class Evidence(NamedTuple):
+class Posteriors(NamedTuple):
     """For each frame, the probabilities of its phone, the one before and the one after; and log odds that one
     begins.
     """
@@ -40,11 +40,11 @@ class Evidence(NamedTuple):
     onsets: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+    def joined(cls, parts: Sequence["Posteriors"]) -> "Posteriors":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def between(self, first: int, last: int | None) -> "Evidence":
-        return Evidence(*(part[first:last] for part in self))
+    def between(self, first: int, last: int | None) -> "Posteriors":
+        return Posteriors(*(part[first:last] for part in self))
 
 
 def phone_inventory(examples: Sequence[Sequence[Label]]) -> dict[str, int]:
@@ -88,7 +88,7 @@ class PhoneModel:
     def train(
         cls,
         front_end: str,
-        examples: Sequence[Labelled],
+        examples: Sequence[PhoneExample],
         language: str,
         progress: Progress,
         start: "PhoneModel | None" = None,
@@ -111,13 +111,13 @@ class PhoneModel:
             front_end, list(numbers), network, counts / counts.sum(), bigram, _durations(examples, numbers), language
         )
 
-    def evidence(self, audio: AudioFile, piece: int) -> Evidence:
+    def posteriors(self, audio: AudioFile, piece: int) -> Posteriors:
         *phones, places = map(np.exp, self.network.log_probabilities(frames.piece(self.front_end, audio, piece)))
         frame = np.arange(len(places))
         votes = np.mean(
             [places[(frame + n).clip(0, len(frame) - 1), n + _NEAR + 1] for n in range(-_NEAR, _NEAR)], axis=0
         )
-        return Evidence(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
+        return Posteriors(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
 
     @cached_property
     def log_priors(self) -> Array:
@@ -132,14 +132,14 @@ class PhoneModel:
 
 
 @dataclass
-class Hearing:
-    """A model's evidence about one recording, of which only the pieces around the last request are held."""
+class PosteriorCache:
+    """A model's posteriors for one recording, of which only the pieces around the last request are held."""
 
     model: PhoneModel
     audio: AudioFile
-    _held: dict[int, Evidence] = field(default_factory=dict)
+    _held: dict[int, Posteriors] = field(default_factory=dict)
 
-    def between(self, first: int, last: int, is_long: bool = False) -> Evidence:
+    def between(self, first: int, last: int, is_long: bool = False) -> Posteriors:
         """Of these frames. For a request that `is_long`, or follows others, spare cores work on what comes next."""
         numbers = range(first // frames.PIECE, (last - 1) // frames.PIECE + 1)
         if missing := [number for number in numbers if number not in self._held]:
@@ -148,12 +148,12 @@ class Hearing:
                 n for n in frames.piece_numbers(self.audio)[numbers.stop :][:spare] if n not in self._held
             ]
             self._held = {number: own for number, own in self._held.items() if number >= numbers[0] - 1}
-            self._held.update(zip(wanted, parallel(partial(self.model.evidence, self.audio), wanted), strict=True))
+            self._held.update(zip(wanted, parallel(partial(self.model.posteriors, self.audio), wanted), strict=True))
         offset = numbers[0] * frames.PIECE
-        return Evidence.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
+        return Posteriors.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
 
 
-def _durations(examples: Sequence[Labelled], numbers: dict[str, int]) -> Array:
+def _durations(examples: Sequence[PhoneExample], numbers: dict[str, int]) -> Array:
     """A rare phone's are drawn towards those of phones in general."""
     logs = defaultdict(list)
     for unit in (unit for example in examples for unit in example.units):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from workbench.alignment.aligner import Aligner, Alignment
-from workbench.alignment.phone_model import Hearing, Labelled, PhoneModel
+from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache
 from workbench.alignment.stops import labelled_part
 from workbench.alignment.transcript_network import Word
 from workbench.annotation.edits import MISMATCHES, model_tier, overlaid
@@ -29,7 +29,7 @@ class Aligned:
     original: Annotation
     tiers: list[Tier] = field(default_factory=list)
     mismatches: list[Label] = field(default_factory=list)
-    examples: list[Labelled] = field(default_factory=list)
+    examples: list[PhoneExample] = field(default_factory=list)
     misfit: float = 0.0
 
     def complaint(self, recording: Recording) -> list[FileError]:
@@ -64,9 +64,9 @@ class CorpusAligner:
             raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
         by_speaker: dict[str, list[Alignment]] = {turn.speaker: [] for turn in said}
         voices = {speaker: self.corpus.audio(recording, speaker) for speaker in {turn.speaker for turn in said}}
-        hearings = {voice.channel: Hearing(self.model, voice) for voice in voices.values()}
+        caches = {voice.channel: PosteriorCache(self.model, voice) for voice in voices.values()}
         for number, turn in enumerate(sorted(said, key=start_of)):  # in order, so that nothing is heard twice
-            aligner = Aligner(hearings[voices[turn.speaker].channel], self.tolerance)
+            aligner = Aligner(caches[voices[turn.speaker].channel], self.tolerance)
             part = progress.share(number, len(said))
             alignment = aligner.align(self._words(turn.words), part, turn.start, turn.end)
             by_speaker[turn.speaker].append(alignment)
@@ -78,7 +78,7 @@ class CorpusAligner:
                 result.tiers.append(
                     model_tier(prefix + name, [a for each in alignments for a in labels_of(each)], audio.duration)
                 )
-            result.examples.append(Labelled(voices[speaker], [u for each in alignments for u in each.units()]))
+            result.examples.append(PhoneExample(voices[speaker], [u for each in alignments for u in each.units()]))
         if result.mismatches:
             marks = sorted(Label(label.start, label.start, label.text, Source.MODEL) for label in result.mismatches)
             marks = [
@@ -128,7 +128,9 @@ class CorpusAligner:
                 Word(unit.symbol, [(unit,)], may_pause(before, n), may_pause(n, after), phone_set.stops == "whole")
             )
         found = (
-            Aligner(Hearing(self.model, audio), None, is_broad=False).align(words, progress, start, end).phone_labels()
+            Aligner(PosteriorCache(self.model, audio), None, is_broad=False)
+            .align(words, progress, start, end)
+            .phone_labels()
         )
         if len(found) < len(words):
             raise ContentError("too short for its phones")
@@ -158,7 +160,7 @@ class CorpusAligner:
             if words and tier is word_tiers.get(speaker):  # a single word's edges are the user's
                 words[0] = words[0]._replace(may_follow_pause=len(words_in(run[0].text)) != 1)
                 words[-1] = words[-1]._replace(may_precede_pause=len(words_in(run[-1].text)) != 1)
-            alignment = Aligner(Hearing(self.model, audio), None).align(words, progress, *span)
+            alignment = Aligner(PosteriorCache(self.model, audio), None).align(words, progress, *span)
             found["words"] += _covering(alignment.word_labels(), *span)
             found["phones"] += _covering(alignment.phone_labels(), *span)
         if not any(label.text for label in found["phones"]):

@@ -1,4 +1,4 @@
-"""A phone model's evidence, restated for the units of a transcript, which may be another language's."""
+"""A phone model's posteriors, restated for the units of a transcript, which may be another language's."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import Evidence, PhoneModel
+from workbench.alignment.phone_model import PhoneModel, Posteriors
 from workbench.formats.tables import read_table
 from workbench.phonetics import ipa
 from workbench.storage import RESOURCES
@@ -36,15 +36,15 @@ def _members(unit: str, phones: tuple[str, ...], is_broad: bool) -> Array:
 
 
 class UnitScores:
-    def __init__(self, model: PhoneModel, evidence: Evidence, units: Sequence[str], is_broad: bool) -> None:
+    def __init__(self, model: PhoneModel, posteriors: Posteriors, units: Sequence[str], is_broad: bool) -> None:
         members = np.array([_members(unit, tuple(model.phones), is_broad) for unit in units]).T
-        self.probabilities = evidence.phones @ members
+        self.probabilities = posteriors.phones @ members
         self.likelihoods = np.log(self.probabilities + _FLOOR) - _PRIOR_WEIGHT * np.log(model.priors @ members).astype(
             np.float32
         )
-        self.best = (np.log(evidence.phones + _FLOOR) - _PRIOR_WEIGHT * model.log_priors).max(axis=1)
-        self.before, self.after = (np.log(each @ members + _FLOOR) for each in (evidence.before, evidence.after))
-        self.onsets = evidence.onsets
+        self.best = (np.log(posteriors.phones + _FLOOR) - _PRIOR_WEIGHT * model.log_priors).max(axis=1)
+        self.before, self.after = (np.log(each @ members + _FLOOR) for each in (posteriors.before, posteriors.after))
+        self.onsets = posteriors.onsets
         self.durations = model.durations[members.argmax(axis=0)]
         self.is_consonant = np.array([ipa.manner(unit) not in ("", "vowel") for unit in units])
         self.is_timed = np.array([bool(ipa.parts(unit)) for unit in units])  # pauses and noises may last any time

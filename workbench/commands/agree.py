@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from workbench.annotation.model import Annotation, Tier
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import find_labellings
 from workbench.errors import FileError, UsageError, WorkbenchError
@@ -16,6 +16,7 @@ from workbench.evaluation.scores import Confusion
 from workbench.evaluation.table import Table
 from workbench.formats.labels import FORMATS, read_annotation
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.vowels.listeners import judgements
 from workbench.vowels.tokens import vowel_tokens
 
@@ -48,7 +49,7 @@ class Agreement:
 
 
 def agree(
-    *paths: Source, tier: str | None = None, out: PathLike | None = None, progress: Progress | None = None
+    *paths: CorpusLike, tier: str | None = None, out: PathLike | None = None, progress: Progress | None = None
 ) -> Agreement:
     """With one corpus, compare its listeners and its transcription. With several files or folders, their labels."""
     if not paths:
@@ -100,7 +101,7 @@ def _labellings(path: Path, progress: Progress) -> dict[str, Annotation]:
     if not path.is_dir():
         corpus = None if path.suffix.lower() in FORMATS else Corpus(path)
         return {"": corpus.annotation(corpus.recordings[0]) if corpus else read_annotation(path)}
-    read = progress.map(
-        lambda each: (each.name.casefold(), each.read_labels()), find_labellings(path), "Reading labels"
+    read = map_readable(
+        lambda each: (each.name.casefold(), each.read_labels()), find_labellings(path), progress, "Reading labels"
     )
     return {name: annotation for name, annotation in read if annotation.tiers}

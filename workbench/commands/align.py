@@ -9,7 +9,7 @@ from workbench.alignment.recordings import Aligned, CorpusAligner
 from workbench.alignment.shipped import corpus_model
 from workbench.annotation.edits import is_personal, with_results
 from workbench.annotation.model import Annotation, Tier
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import write_result
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
@@ -20,7 +20,7 @@ from workbench.storage import numbered, write_atomically
 
 
 def align(
-    path: Source,
+    path: CorpusLike,
     *,
     model: PathLike | PhoneModel | None = None,
     retime: bool = False,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Annotation
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import write_results
 from workbench.errors import FileError
 from workbench.evaluation.material import Material
@@ -14,7 +14,11 @@ from workbench.tiers.subphonemes import TIER
 
 
 def annotate(
-    path: Source, *, dictionary: PathLike | None = None, out: PathLike | None = None, progress: Progress | None = None
+    path: CorpusLike,
+    *,
+    dictionary: PathLike | None = None,
+    out: PathLike | None = None,
+    progress: Progress | None = None,
 ) -> dict[str, Annotation]:
     """Each word's model-labelled sub-phonemic labels and tiers, by its relative path. With `out`, write them there."""
     corpus = as_corpus(path, dictionary)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
@@ -27,7 +27,7 @@ class ClassifiedVowel(NamedTuple):
 
 
 def classify(
-    path: Source,
+    path: CorpusLike,
     *,
     model: PathLike | VowelModel | None = None,
     out: PathLike | None = None,

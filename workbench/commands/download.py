@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.learning.large_weights import download_large, take_large
+from workbench.encoders.large_weights import download_large, take_large
 from workbench.progress import Progress
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.acoustics.endpoints import Detector
 from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Annotation, Label, Tier
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import write_result
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
@@ -81,7 +81,7 @@ def _holds(path: Path, content: bytes) -> bool:
 
 
 def endpoint(
-    path: Source,
+    path: CorpusLike,
     *,
     words: PathLike | None = None,
     cut: bool = False,

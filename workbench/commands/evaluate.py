@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Label, Tier
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import ranked_text, write_results
 from workbench.corpus.utterances import Utterance
 from workbench.evaluation.experiment import Evaluation, run_experiment
@@ -19,9 +19,9 @@ from workbench.vowels.tokens import TRANSCRIPTION, by_utterance
 
 
 def evaluate(
-    path: Source,
+    path: CorpusLike,
     *,
-    test: Source | None = None,
+    test: CorpusLike | None = None,
     recipes: Sequence[str] = (),
     features: str | None = None,
     bigram: bool = False,

@@ -9,10 +9,10 @@ from workbench.corpus.corpus import Corpus
 from workbench.progress import Progress
 
 PathLike = str | Path
-Source = PathLike | Corpus
+CorpusLike = PathLike | Corpus
 
 
-def as_corpus(source: Source, dictionary: PathLike | None = None, language: str | None = None) -> Corpus:
+def as_corpus(source: CorpusLike, dictionary: PathLike | None = None, language: str | None = None) -> Corpus:
     """`dictionary` and `language` take the place of the corpus's own settings."""
     corpus = source if isinstance(source, Corpus) else Corpus(source)
     changes = {"dictionary": dictionary and str(Path(dictionary).absolute()), "language": language}

@@ -10,16 +10,17 @@ from workbench.alignment.phone_model import PhoneModel
 from workbench.annotation.model import Annotation
 from workbench.commands.align import corpus_aligner
 from workbench.commands.in_place import redo_unchecked
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import save_model
 from workbench.commands.train import train_aligner
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.splits import cross_validation
 from workbench.corpus.utterances import Utterance
+from workbench.datasets.splits import cross_validation
 from workbench.errors import FileError
 from workbench.evaluation.material import Material
 from workbench.evaluation.table import Table, figure
 from workbench.progress import Progress
+from workbench.threads import map_readable
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Learnt:
 
 
 def learn(
-    path: Source,
+    path: CorpusLike,
     *,
     model: PathLike | PhoneModel | None = None,
     redo: bool = False,
@@ -96,5 +97,5 @@ def _boundary_scores(
             if a.start > 0
         ]
 
-    ms = np.array([error for own in progress.map(errors, utterances, "Comparing") for error in own])
+    ms = np.array([error for own in map_readable(errors, utterances, progress, "Comparing") for error in own])
     return float(100 * np.mean(ms <= 20 + 1e-6)), float(ms.mean())

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.batch import Batch
 from workbench.formats.tables import Row, write_table
 from workbench.progress import Progress
@@ -10,7 +10,7 @@ from workbench.vowels.survey import Survey
 
 
 def measure(
-    path: Source,
+    path: CorpusLike,
     *,
     tracks: bool = False,
     out: PathLike | None = None,

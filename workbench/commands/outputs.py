@@ -14,6 +14,7 @@ from workbench.corpus.recordings import Recording
 from workbench.corpus.utterances import Utterance
 from workbench.formats.labels import read_annotation, write_annotation
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.vowels.network import Ranking
 
 
@@ -45,4 +46,4 @@ def write_results(
     for utterance, tiers in results.items():
         by_recording[utterance.recording] += [replace(tier, name=utterance.prefix + tier.name) for tier in tiers]
     items = [(recording, tiers) for recording, tiers in by_recording.items() if tiers]
-    progress.map(lambda item: write_result(corpus, *item, folder), items, "Writing")
+    map_readable(lambda item: write_result(corpus, *item, folder), items, progress, "Writing")

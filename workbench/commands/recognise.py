@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Annotation, Label, Tier
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.commands.outputs import ranked_text, write_result
 from workbench.corpus.batch import Batch
@@ -20,7 +20,7 @@ from workbench.vowels.network import Ranking
 
 
 def recognise(
-    path: Source,
+    path: CorpusLike,
     *,
     model: PathLike | TierModel | None = None,
     words: PathLike | Sequence[str] | None = None,

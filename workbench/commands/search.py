@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.annotation.edits import excerpt
 from workbench.annotation.model import Annotation
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.search import Hit, Query, find
@@ -18,6 +18,7 @@ from workbench.formats.labels import write_annotation
 from workbench.formats.tables import Cell, Row, write_table
 from workbench.progress import Progress
 from workbench.storage import safe_name
+from workbench.threads import map_readable
 
 COLUMNS = ("file", "start", "end", "label")
 _MARGIN = 0.25  # seconds of context for the pitch track
@@ -25,7 +26,7 @@ _POINT_WINDOW = 0.02  # seconds measured round a point
 
 
 def search(
-    path: Source,
+    path: CorpusLike,
     pattern: str,
     *,
     tier: str = "",
@@ -112,4 +113,4 @@ def export_hits(corpus: Corpus, hits: Sequence[Hit], folder: Path, progress: Pro
             path = stem.with_name(f"{stem.stem}_{number:03}_{safe_name(hit.label.text)}.wav")
             export_excerpt(audio, annotation, hit.label.start, hit.label.end, path)
 
-    progress.map(one_recording, _by_recording(hits), "Writing excerpts")
+    map_readable(one_recording, _by_recording(hits), progress, "Writing excerpts")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.shipped import starting_point
-from workbench.commands.inputs import PathLike, Source, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import Model, save_model
 from workbench.errors import FileError
 from workbench.evaluation.material import Material
@@ -21,7 +21,7 @@ _BOOTSTRAP_ROUNDS = 2
 
 def train(
     kind: str,
-    path: Source,
+    path: CorpusLike,
     *,
     recipe: str | None = None,
     features: str | None = None,

@@ -21,6 +21,7 @@ from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, gue
 from workbench.phonetics.tier_schemes import TierScheme, load_tier_scheme
 from workbench.progress import Progress
 from workbench.storage import place_to_read, place_to_write
+from workbench.threads import map_readable
 
 Result = TypeVar("Result")
 _OWN_ALIGNER = "learnt-aligner.model"
@@ -86,7 +87,7 @@ class Corpus:
         """Light work on every recording that can be read. Heavy work is a `Batch`."""
         recordings = self.recordings
         progress.complain(self.scan_problems)
-        return progress.map(function, recordings, message)
+        return map_readable(function, recordings, progress, message)
 
     def audio(self, recording: Recording, speaker: str = "") -> AudioFile:
         """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's."""

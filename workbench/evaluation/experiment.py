@@ -7,8 +7,8 @@ from itertools import product
 
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.review import Doubt
-from workbench.corpus.splits import Split, cross_validation, held_out
 from workbench.corpus.utterances import Utterance
+from workbench.datasets.splits import Split, cross_validation, held_out
 from workbench.errors import UsageError, WorkbenchError
 from workbench.evaluation.agreement import ListenerAgreement, listener_agreement
 from workbench.evaluation.dictionary_check import departures, is_same_vowel

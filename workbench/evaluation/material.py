@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from workbench.alignment.phone_model import Labelled, PhoneModel
+from workbench.alignment.phone_model import PhoneExample, PhoneModel
 from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.shipped import corpus_model
 from workbench.annotation.model import Annotation, Label, Tier
@@ -16,6 +16,7 @@ from workbench.errors import FileError
 from workbench.evaluation.monosyllables import syllables
 from workbench.phonetics.syllables import Syllable
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.tiers.reference import Example, derived_tiers, example, labels_consonants, own_labels, with_own_labels
 from workbench.tiers.subphonemes import divided
 from workbench.tiers.templates import annotate, seed_units, units_of
@@ -71,7 +72,7 @@ class Material:
                 for words, phones, own in pairs
             ]
 
-        found = progress.map(one, dict.fromkeys(u.recording for u in utterances), "Aligning the transcripts")
+        found = map_readable(one, dict.fromkeys(u.recording for u in utterances), progress, "Aligning the transcripts")
         aligned = {utterance: units for own in found for utterance, units in own if utterance.segments}
         return cls(corpus, list(aligned), [], False, aligned)
 
@@ -113,14 +114,14 @@ class Material:
                 own, subphonemes=divided(seed_units(utterance, own.units))
             ) if self.syllables else own
 
-        return dict(progress.part(0.7 * bool(seeds), 1).map(one, self.labelled, "Deriving reference tiers"))
+        return dict(map_readable(one, self.labelled, progress.part(0.7 * bool(seeds), 1), "Deriving reference tiers"))
 
-    def phones(self, progress: Progress) -> list[Labelled]:
+    def phones(self, progress: Progress) -> list[PhoneExample]:
         """What a phone model learns from; nothing where only vowels are labelled."""
         if self.aligned:
-            return [Labelled(utterance.audio, units) for utterance, units in self.aligned.items()]
+            return [PhoneExample(utterance.audio, units) for utterance, units in self.aligned.items()]
         examples = self.examples(progress).values() if labels_consonants(self.labelled) else ()
-        return [Labelled(each.audio, each.units) for each in examples if each.units]
+        return [PhoneExample(each.audio, each.units) for each in examples if each.units]
 
     def tokens(self) -> list[Token]:
         """Every vowel, whoever labelled it."""
@@ -132,7 +133,7 @@ class Material:
 
 
 def _aligned_utterance(
-    aligner: CorpusAligner, recording: Recording, original: Annotation, words: Tier, phones: Tier, own: Labelled
+    aligner: CorpusAligner, recording: Recording, original: Annotation, words: Tier, phones: Tier, own: PhoneExample
 ) -> Utterance:
     prefix, known = phones.name.removesuffix("phones"), aligner.corpus.lexicon.phones
     spoken = ((label, known.get(label.text)) for label in phones.labelled)

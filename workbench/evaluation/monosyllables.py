@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.splits import Fold, Split
 from workbench.corpus.utterances import Utterance
+from workbench.datasets.splits import Fold, Split
 from workbench.errors import WorkbenchError
 from workbench.phonetics import ipa
 from workbench.phonetics.syllables import Syllable, SyllableGrammar, load_grammar

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.annotation.model import Tier
-from workbench.corpus.splits import Fold, Split
 from workbench.corpus.utterances import Utterance
+from workbench.datasets.splits import Fold, Split
+from workbench.encoders.frames import frame_count
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.tier_scores import TierScore, frame_pairs, score_tier
 from workbench.evaluation.word_scores import WordScore, WordTask
 from workbench.formats.audio import stretches
-from workbench.learning.frames import frame_count
 from workbench.phonetics.syllables import SyllableGrammar
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.tiers.model import TierModel
 from workbench.tiers.reference import MONOPHONES, Example
 from workbench.tiers.system import TierSystem
@@ -68,7 +69,7 @@ class TierExperiment:
                 for streams, ranking in self.words.rankings(ranker, scores).items():
                     outcomes[0].rankings[streams][utterance] = ranking
 
-        progress.part(0.7, 1).map(recognise, fold.test, "Recognising")
+        map_readable(recognise, fold.test, progress.part(0.7, 1), "Recognising")
 
     def _score(self, outcome: TierOutcome) -> None:
         ordered = (utterance for fold in self.split.folds for utterance in fold.test)

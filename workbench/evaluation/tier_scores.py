@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.annotation.model import Tier
 from workbench.corpus.utterances import Utterance
+from workbench.encoders.frames import frame_classes, frame_count
 from workbench.evaluation.scores import Confusion, Edits, confidence_interval, edits
-from workbench.learning.frames import frame_classes, frame_count
 
 _LONGEST_ALIGNMENT = 2000  # labels; a longer recording is aligned in parts
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.acoustics.sound import Array
-from workbench.corpus.splits import Split
+from workbench.datasets.splits import Split
 from workbench.evaluation.scores import Confusion, confidence_interval, percent
 from workbench.evaluation.tier_scores import resampling_groups
 from workbench.progress import Progress

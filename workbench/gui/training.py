@@ -46,7 +46,7 @@ class Training(QObject):
         """Whether the recipes can run now. If they need the large encoder, offer to get it and `then` go on."""
         if "large" not in recipes:
             return True
-        from workbench.learning.large_weights import LARGE_MEGABYTES, LARGE_NAME, large_weights
+        from workbench.encoders.large_weights import LARGE_MEGABYTES, LARGE_NAME, large_weights
 
         if large_weights():
             return True

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from workbench.acoustics.endpoints import Detector, Word
+from workbench.acoustics.endpoints import Detection, Detector
 from workbench.acoustics.sound import Array
 from workbench.errors import FileError, WorkbenchError
 from workbench.formats.audio import AudioFile
@@ -39,7 +39,7 @@ class Recorder:
         self.begun: float | None = None  # when a manual take started
         self._now, self._deaf_until, self._has_sound = 0.0, _WARM_UP, False
         self._overflows: list[float] = []
-        self._waiting: list[Word] = []  # for their post-roll
+        self._waiting: list[Detection] = []  # for their post-roll
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._stopping = threading.Event()
         self._microphone = Microphone(session.setup)
@@ -155,7 +155,7 @@ class Recorder:
             self.is_paused = not self.is_paused
             self._deaf_until = max(self._deaf_until, self._now)
         elif self.begun is not None:
-            self._waiting.append(Word(self.begun, self._now, math.inf))
+            self._waiting.append(Detection(self.begun, self._now, math.inf))
             self.begun = None
         elif not self._waiting and (self.session.prompt or self.session.setup.mode == "continuous"):
             self.session.begin(self._stream.path, self._now)
@@ -163,18 +163,18 @@ class Recorder:
 
     def _take_between(self, start: float, end: float) -> None:
         """Between a manual start and stop. A whisper, in which no word is found, is kept from one to the other."""
-        word = Word(start, end, math.inf)
+        word = Detection(start, end, math.inf)
         if self.session.setup.mode == "manual":
             sound = AudioFile(self._stream.path).read(max(0.0, start - 2), end)
             found = [w for w in Detector(self.rate).feed(sound.samples, last=True) if sound.start + w.end > start]
             word = (
-                Word(sound.start + found[0].start, sound.start + found[-1].end, found[0].signal_to_noise)
+                Detection(sound.start + found[0].start, sound.start + found[-1].end, found[0].signal_to_noise)
                 if found
                 else word
             )
         self._take(word)
 
-    def _take(self, word: Word, rejected: str = "") -> None:
+    def _take(self, word: Detection, rejected: str = "") -> None:
         stream, flags = AudioFile(self._stream.path), []
         overflowed = any(word.start - 0.1 <= time <= word.end for time in self._overflows)
         if self.session.setup.mode != "continuous":

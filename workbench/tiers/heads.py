@@ -8,11 +8,11 @@ import numpy as np
 from workbench.acoustics.sound import Array
 from workbench.alignment.phone_model import answer_sizes, phone_answers, phone_inventory
 from workbench.alignment.shipped import starting_point
+from workbench.encoders import frames
+from workbench.encoders.heads import Grid, train_head
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning import frames
 from workbench.learning.graph import Chain
-from workbench.learning.heads import Grid, train_head
 from workbench.learning.perceptron import Perceptron
 from workbench.progress import Progress
 from workbench.tiers.reference import Example

@@ -8,13 +8,14 @@ import numpy as np
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label
+from workbench.encoders.frames import all_frames
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning.frames import all_frames
 from workbench.learning.gaussians import GaussianHmms
 from workbench.learning.graph import Chain
 from workbench.learning.hmm_training import Sentence, embedded_cycle, train_apart
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.tiers.reference import Example
 
 EMBEDDED_CYCLES = 5
@@ -34,7 +35,9 @@ class HmmScorer:
     def train(
         cls, front_end: str, examples: Sequence[Example], elements: dict[str, list[str]], progress: Progress
     ) -> "HmmScorer":
-        features = progress.part(0, 0.1).map(lambda e: (e, all_frames(front_end, e.audio)), examples, "Analysing")
+        features = map_readable(
+            lambda e: (e, all_frames(front_end, e.audio)), examples, progress.part(0, 0.1), "Analysing"
+        )
 
         def train_tier(tier: str) -> tuple[str, GaussianHmms]:
             numbers = {element: number for number, element in enumerate(elements[tier])}
@@ -46,7 +49,9 @@ class HmmScorer:
                 models = embedded_cycle(models, sentences, progress.silent())[0]
             return tier, models
 
-        return cls(front_end, dict(progress.part(0.1, 1).map(train_tier, reversed(elements), "Training the HMMs")))
+        return cls(
+            front_end, dict(map_readable(train_tier, reversed(elements), progress.part(0.1, 1), "Training the HMMs"))
+        )
 
     def scores(self, audio: AudioFile, progress: Progress) -> dict[str, Array]:
         features = all_frames(self.front_end, audio)

@@ -7,12 +7,13 @@ import numpy as np
 
 from workbench.acoustics.front_ends import stacked
 from workbench.acoustics.sound import Array
+from workbench.encoders.frames import all_frames, frame_classes
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning.frames import all_frames, frame_classes
 from workbench.learning.graph import Chain
 from workbench.learning.sigmoid_network import SigmoidNetwork
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.tiers.reference import Example
 
 
@@ -39,7 +40,9 @@ class MlpScorer:
     def train(
         cls, front_end: str, examples: Sequence[Example], elements: dict[str, list[str]], progress: Progress
     ) -> "MlpScorer":
-        features = progress.part(0, 0.1).map(lambda e: (e, _inputs(front_end, e.audio)), examples, "Analysing")
+        features = map_readable(
+            lambda e: (e, _inputs(front_end, e.audio)), examples, progress.part(0, 0.1), "Analysing"
+        )
         inputs = np.vstack([own for _, own in features])
 
         def network(tier: str) -> tuple[str, SigmoidNetwork]:
@@ -49,7 +52,9 @@ class MlpScorer:
                 inputs[classes >= 0], classes[classes >= 0], len(numbers), progress.silent()
             )
 
-        return cls(front_end, dict(progress.part(0.1, 1).map(network, reversed(elements), "Training the MLPs")))
+        return cls(
+            front_end, dict(map_readable(network, reversed(elements), progress.part(0.1, 1), "Training the MLPs"))
+        )
 
     def scores(self, audio: AudioFile, progress: Progress) -> dict[str, Array]:
         inputs = _inputs(self.front_end, audio)

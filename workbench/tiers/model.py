@@ -23,6 +23,7 @@ from workbench.phonetics import ipa
 from workbench.phonetics.syllables import SyllableGrammar
 from workbench.phonetics.tier_schemes import TierScheme
 from workbench.progress import Progress
+from workbench.threads import map_all
 from workbench.tiers.heads import HeadScorer
 from workbench.tiers.hmm import HmmScorer
 from workbench.tiers.mlp import MlpScorer
@@ -128,7 +129,7 @@ class TierModel:
         return tiers
 
     def _recognise_long(self, audio: AudioFile, parts: list[Stretch], progress: Progress) -> dict[str, Tier]:
-        found = progress.each(lambda part: self.recognise(part, progress.silent()), parts, "Recognising")
+        found = map_all(lambda part: self.recognise(part, progress.silent()), parts, progress, "Recognising")
         labels: dict[str, list[Label]] = defaultdict(list)
         for part, tiers in zip(parts, found, strict=True):
             for name, tier in tiers.items():

@@ -10,10 +10,11 @@ from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label, Source
 from workbench.annotation.overlaps import merged
 from workbench.corpus.utterances import Utterance
+from workbench.encoders.frames import all_frames
 from workbench.learning.decoder import NoPath, viterbi
-from workbench.learning.frames import all_frames
 from workbench.learning.graph import Chain, Network
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.tiers.reference import own_labels
 from workbench.tiers.subphonemes import TIER, TRANSITION_FRAMES, Subphoneme, divided
 
@@ -36,7 +37,7 @@ def annotate(seeds: Mapping[Utterance, Sequence[Label]], progress: Progress) -> 
 
     Where a person has labelled intervals on a `subphonemic` tier, those give that label's spectrum instead.
     """
-    spectra = dict(progress.map(lambda u: (u, all_frames("cepstral", u.audio)), seeds, "Annotating"))
+    spectra = dict(map_readable(lambda u: (u, all_frames("cepstral", u.audio)), seeds, progress, "Annotating"))
     labelled = {utterance: divided(seeds[utterance]) for utterance in spectra}
     for speaker in {utterance.speaker for utterance in spectra}:
         own = [utterance for utterance in spectra if utterance.speaker == speaker]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from workbench.acoustics.sound import Array
+from workbench.encoders.frames import sampled
 from workbench.errors import WorkbenchError
-from workbench.learning.frames import sampled
 from workbench.learning.graph import count_bigram
 from workbench.phonetics.syllables import SyllableGrammar
 from workbench.phonetics.tier_schemes import TierScheme

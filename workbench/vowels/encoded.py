@@ -10,10 +10,11 @@ from scipy.special import log_softmax, softmax
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
+from workbench.encoders import frames
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning import frames
 from workbench.progress import Progress
+from workbench.threads import map_all, map_readable
 from workbench.vowels.measurements import Span, measure_vowels, measurement_names
 from workbench.vowels.pairwise import held_out_parts, spread, standardised
 
@@ -33,7 +34,7 @@ def encode_vowels(front_end: str, audio: AudioFile, spans: Sequence[Span], progr
 
     last = frames.piece_numbers(audio)[-1]
     groups = groupby(spans, key=lambda span: min(int((span[0] + span[1]) / 2 / STEP) // frames.PIECE, last))
-    rows = progress.part(0, 0.4).each(encode, [(number, list(own)) for number, own in groups], "Encoding vowels")
+    rows = map_all(encode, [(number, list(own)) for number, own in groups], progress.part(0, 0.4), "Encoding vowels")
     return np.hstack([measure_vowels(audio, spans, progress.part(0.4, 1)), np.vstack(rows)], dtype=np.float32)
 
 
@@ -75,7 +76,7 @@ class LinearClassifier:
             return weights, biases
 
         parts = held_out_parts(np.asarray(groups), classes)
-        *held, (weights, biases) = progress.map(fit, [parts != n for n in range(parts.max() + 2)], "Training")
+        *held, (weights, biases) = map_readable(fit, [parts != n for n in range(parts.max() + 2)], progress, "Training")
         logits = np.empty((len(classes), len(categories)))
         for number, (own_weights, own_biases) in enumerate(held):
             logits[parts == number] = inputs[parts == number] @ own_weights + own_biases

@@ -11,7 +11,7 @@ from workbench.vowels.pairwise import PairwiseClassifier
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class FeatureFit:
     name: str
     value: float
     means: Array  # of the vowel and of its rival
@@ -21,7 +21,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Explanation:
     probability: float  # of the vowel, against this rival alone
-    features: list[Evidence]  # first all together, along the line that best parts the two; then each in turn
+    features: list[FeatureFit]  # first all together, along the line that best parts the two; then each in turn
 
 
 def explain(classifier: PairwiseClassifier, measurements: Array, vowel: str, rival: str) -> Explanation:
@@ -29,12 +29,12 @@ def explain(classifier: PairwiseClassifier, measurements: Array, vowel: str, riv
     order = slice(None, None, 1 if classifier.categories[pair.categories[0]] == vowel else -1)
     means, covariances, token = pair.means[order], pair.covariances[order], standard[0, pair.features]
     line = np.linalg.solve(covariances.mean(axis=0), means[1] - means[0])
-    features = [Evidence("all of them together", token @ line, means @ line, np.sqrt(covariances @ line @ line))]
+    features = [FeatureFit("all of them together", token @ line, means @ line, np.sqrt(covariances @ line @ line))]
     names = measurement_names()
     for place, feature in enumerate(pair.features):
         centre, scale = classifier.centre[feature], classifier.scale[feature]
         deviations = np.sqrt(covariances[:, place, place]) * scale
         features.append(
-            Evidence(names[feature], centre + token[place] * scale, centre + means[:, place] * scale, deviations)
+            FeatureFit(names[feature], centre + token[place] * scale, centre + means[:, place] * scale, deviations)
         )
     return Explanation(float(expit(pair.log_odds(standard)[0] * order.step)), features)

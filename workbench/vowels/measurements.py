@@ -9,9 +9,10 @@ import numpy as np
 from workbench.acoustics import front_ends
 from workbench.acoustics.pitch import pitch
 from workbench.acoustics.sound import Array, Sound
+from workbench.encoders.feature_cache import cached_features
 from workbench.formats.audio import AudioFile
-from workbench.learning.feature_cache import cached_features
 from workbench.progress import Progress
+from workbench.threads import map_all
 from workbench.vowels.tracker import Track, candidates, point
 
 Span = tuple[float, float]
@@ -41,7 +42,7 @@ def measure_vowels(audio: AudioFile, spans: Sequence[Span], progress: Progress) 
         return cached_features(f"vowels {sound.start} {own}", sound, lambda sound: _Analysis(sound).rows(own))
 
     groups = [(stretch, list(own)) for stretch, own in groupby(spans, key=lambda span: span[0] // _STRETCH)]
-    return np.vstack(progress.each(measure, groups, "Measuring vowels"))
+    return np.vstack(map_all(measure, groups, progress, "Measuring vowels"))
 
 
 def semitones(hertz: Array | float) -> Array:

@@ -8,9 +8,9 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import Evidence, Hearing, PhoneModel, unit_chain, with_onsets
+from workbench.alignment.phone_model import PhoneModel, PosteriorCache, Posteriors, unit_chain, with_onsets
+from workbench.encoders import frames
 from workbench.formats.audio import AudioFile
-from workbench.learning import frames
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Graph, Network
 from workbench.phonetics import ipa
@@ -42,13 +42,13 @@ def segment_network(model: PhoneModel, audio: AudioFile, progress: Progress) -> 
         for penalty in _PENALTIES
     ]
     arcs: list[Arc] = []
-    held: list[Evidence] = []
-    offset, numbers, hearing = 0, frames.piece_numbers(audio), Hearing(model, audio)
+    held: list[Posteriors] = []
+    offset, numbers, cache = 0, frames.piece_numbers(audio), PosteriorCache(model, audio)
     for number in numbers:
         progress.report(number / len(numbers), "Finding vowels")
-        evidence = Evidence.joined([*held, hearing.between(number * frames.PIECE, (number + 1) * frames.PIECE)])
-        phones = evidence.phones
-        scores = with_onsets(np.log(phones + 1e-6) - 0.5 * model.log_priors, evidence.onsets)
+        posteriors = Posteriors.joined([*held, cache.between(number * frames.PIECE, (number + 1) * frames.PIECE)])
+        phones = posteriors.phones
+        scores = with_onsets(np.log(phones + 1e-6) - 0.5 * model.log_priors, posteriors.onsets)
         found = _spans(graphs, scores) if len(phones) > 1 else {}
         # A piece may end within a phone, so its last stretch is decoded again with the next piece.
         starts = [first for (first, _), (_, best) in found.items() if best and first > len(phones) - frames.PIECE]
@@ -58,7 +58,7 @@ def segment_network(model: PhoneModel, audio: AudioFile, progress: Progress) -> 
                 labels = ranking(model.phones, phones[first:last].mean(axis=0))
                 start, end = (offset + first) * STEP, min((offset + last) * STEP, audio.duration)
                 arcs.append(Arc(start, end, labels, ipa.is_vowel(model.phones[phone]), best))
-        held, offset = [evidence.between(cut, None)], offset + cut
+        held, offset = [posteriors.between(cut, None)], offset + cut
     return arcs
 
 

@@ -10,6 +10,7 @@ from scipy.special import expit
 from workbench.acoustics.sound import Array
 from workbench.formats.model_file import State
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.vowels.feature_search import BORROWED, covariances, search
 
 _LIMIT = 4.0  # standard deviations; a measurement beyond this is a tracking error, and must not decide alone
@@ -80,7 +81,9 @@ class PairwiseClassifier:
                 list(pair), features, means, covariances(chosen, pooled[features][:, features]), sharpness, prior
             )
 
-        pairs = progress.map(fit, combinations(range(len(categories)), 2), "Choosing features for each pair of vowels")
+        pairs = map_readable(
+            fit, combinations(range(len(categories)), 2), progress, "Choosing features for each pair of vowels"
+        )
         return cls(categories.tolist(), centre, scale, pairs)
 
     def standardised(self, measurements: Array) -> Array:

@@ -9,12 +9,13 @@ import numpy as np
 
 from workbench.acoustics.sound import Array
 from workbench.alignment.phone_model import PhoneModel
+from workbench.encoders.frames import sampled
+from workbench.encoders.heads import prepare
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
-from workbench.learning.frames import sampled
-from workbench.learning.heads import prepare
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.vowels.encoded import LinearClassifier, encode_vowels
 from workbench.vowels.measurements import Span, measure_vowels
 from workbench.vowels.network import Arc, ranking, segment_network
@@ -64,7 +65,7 @@ def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> 
         )
 
     prepare(recipe, progress)
-    found = progress.map(one_utterance, by_utterance(tokens).values(), "Measuring vowels")
+    found = map_readable(one_utterance, by_utterance(tokens).values(), progress, "Measuring vowels")
     return dict(pair for pairs in found for pair in pairs)
 
 

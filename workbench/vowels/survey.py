@@ -15,6 +15,7 @@ from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import Cell, Row
 from workbench.progress import Progress
+from workbench.threads import map_readable
 from workbench.vowels.corrections import Corrections
 from workbench.vowels.normalisation import lobanov, nearey
 from workbench.vowels.tokens import Token, vowel_tokens
@@ -64,7 +65,9 @@ def _pools(tokens: list[Token]) -> Iterator[list[Token]]:
 
 def _track_pool(vowels: list[tuple[AudioFile, float, float]], progress: Progress) -> dict[int, tuple[float, Track]]:
     """Each vowel's pitch and track, by its place in the list."""
-    found = dict(progress.map(lambda n: (n, vowel_candidates(*vowels[n])), range(len(vowels)), "Tracking formants"))
+    found = dict(
+        map_readable(lambda n: (n, vowel_candidates(*vowels[n])), range(len(vowels)), progress, "Tracking formants")
+    )
     judged = pooled([own for _, own in found.values()])
     return {n: (f0, own.consensus()) for (n, (f0, _)), own in zip(found.items(), judged, strict=True)}
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from workbench.acoustics import front_ends
 from workbench.acoustics.sound import Array, Sound
+from workbench.encoders.compact import FINE_BANDS, CompactEncoder, filterbanks
+from workbench.encoders.large_weights import LARGE_LAYERS, download_large
 from workbench.formats.model_file import read_model
-from workbench.learning.compact_encoder import FINE_BANDS, CompactEncoder, filterbanks
-from workbench.learning.large_weights import LARGE_LAYERS, download_large
 from workbench.progress import Progress
 from workbench.storage import MODELS
 
@@ -35,7 +35,7 @@ def _compact() -> Callable[[Sound], Array]:
 
 @cache
 def _large() -> Callable[[Sound], Array]:
-    from workbench.learning.large_encoder import FRAME_CENTRE, FRAME_STEP, Wav2Vec2
+    from workbench.encoders.large import FRAME_CENTRE, FRAME_STEP, Wav2Vec2
 
     encoder, compact = Wav2Vec2(download_large(Progress()), LARGE_LAYERS), _compact()
 

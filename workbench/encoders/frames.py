@@ -9,9 +9,9 @@ from workbench.acoustics import front_ends
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array, Sound
 from workbench.annotation.model import Label
+from workbench.encoders.feature_cache import cached_features
+from workbench.encoders.registry import encoder
 from workbench.formats.audio import AudioFile
-from workbench.learning.encoders import encoder
-from workbench.learning.feature_cache import cached_features
 
 Item = TypeVar("Item")
 PIECE = 2000  # frames encoded at a time, which bounds the memory that a long recording needs

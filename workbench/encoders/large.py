@@ -8,8 +8,8 @@ import numpy as np
 import safetensors
 
 from workbench.acoustics.sound import Array, Sound
+from workbench.encoders.onnx_graph import GraphBuilder
 from workbench.errors import FileError
-from workbench.learning.onnx_graph import GraphBuilder
 
 _STRIDES = (5, 2, 2, 2, 2, 2, 2)
 _HEADS = 12

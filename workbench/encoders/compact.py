@@ -26,7 +26,7 @@ def scaled(bands: Array) -> Array:
 
 class CompactEncoder:
     def __init__(self, weights: Mapping[str, Array]) -> None:
-        from workbench.learning.onnx_graph import GraphBuilder
+        from workbench.encoders.onnx_graph import GraphBuilder
 
         graph = GraphBuilder()
 

@@ -54,7 +54,7 @@ def download_large(progress: Progress) -> Path:
 
 def take_large(folder: Path) -> Path:
     """Keep the layers that are needed from a copy of the model."""
-    from workbench.learning.large_encoder import needed_weights
+    from workbench.encoders.large import needed_weights
 
     source = folder / LARGE_FILE if folder.is_dir() else folder
     if not source.is_file():

@@ -9,20 +9,21 @@ import numpy as np
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label, start_of
+from workbench.encoders import frames
+from workbench.encoders.large_weights import download_large
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
-from workbench.learning import frames
-from workbench.learning.large_weights import download_large
 from workbench.learning.perceptron import Perceptron, Schedule
 from workbench.progress import Progress
+from workbench.threads import map_readable
 
 
-class Labelled(Protocol):
+class HasAudio(Protocol):
     @property
     def audio(self) -> AudioFile: ...
 
 
-Example = TypeVar("Example", bound=Labelled)
+Example = TypeVar("Example", bound=HasAudio)
 
 
 class Grid(NamedTuple):
@@ -93,8 +94,11 @@ def train_head(
     jobs = [(*part, speed) for part, _ in chosen for speed in speeds]
     # Filled in place, since joining the pieces afterwards would need the memory twice.
     inputs, answers = np.empty((firsts[-1], frames.width(front_end)), np.float16), np.full((firsts[-1], len(sizes)), -1)
-    progress.part(0.02, 0.4).map(
-        add_rows, [(*job, first) for job, first in zip(jobs, firsts, strict=False)], "Encoding"
+    map_readable(
+        add_rows,
+        [(*job, first) for job, first in zip(jobs, firsts, strict=False)],
+        progress.part(0.02, 0.4),
+        "Encoding",
     )
     if not len(known := np.flatnonzero((answers >= 0).any(axis=1))):
         raise WorkbenchError("There is no labelled speech to train on.")

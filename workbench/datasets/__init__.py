@@ -1,0 +1,1 @@
+"""What may be trained on and scored: utterances, their speakers, duplicates and splits."""

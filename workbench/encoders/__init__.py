@@ -1,0 +1,1 @@
+"""The front ends that turn sound into frames, their caches, and the heads that are trained on them."""
