@@ -16,6 +16,7 @@ from workbench import Corpus, Label, Progress, read_audio
 from workbench.alignment import shipped
 from workbench.alignment.phone_model import PhoneExample, PhoneModel
 from workbench.alignment.transcript_network import Word
+from workbench.annotation.label import Source
 from workbench.commands.models import save_model
 from workbench.encoders.frames import sampled
 from workbench.formats.audio import AudioFile
@@ -40,7 +41,7 @@ def make_labels(data: Path, out: Path) -> None:
     """For each recording, rows of a start time and a number in `UNITS`."""
     lexicon, corpus = Lexicon(), {}
     for name in SETS:
-        for recording in Corpus(data / name).recordings:
+        for recording in Corpus(data / name).catalogue.recordings:
             words = words_in(recording.read_transcript() or recording.audio.stem.partition("_")[0])
             speaker, said = str(recording.audio.parent), [Word(word, lexicon.pronunciations(word)) for word in words]
             corpus[f"{name}/{recording.name}"] = Speech(speaker, read_audio(recording.audio), said)
@@ -58,7 +59,9 @@ def read_labels(data: Path, path: Path) -> list[PhoneExample]:
         audio = AudioFile(data / name)
         spans = zip(rows[:, 0], [*rows[1:, 0], audio.duration], rows[:, 1], strict=True)
         examples.append(
-            PhoneExample(audio, [Label(start, end, UNITS[int(unit)]) for start, end, unit in spans if end > start])
+            PhoneExample(
+                audio, [Label(start, end, UNITS[int(unit)], Source.MODEL) for start, end, unit in spans if end > start]
+            )
         )
     return examples
 
@@ -82,7 +85,7 @@ def build_vowels(examples: list[PhoneExample]) -> None:
     chosen = sampled(american, [example.audio.duration for example in american], 5000)
     vowels = [(audio, [u for u in units if ipa.is_vowel(u.text) and u.duration > 0.025]) for audio, units in chosen]
     rows = map_readable(
-        lambda each: encode_vowels("compact", each[0], [u[:2] for u in each[1]], Progress()), vowels, Progress(), ""
+        lambda each: encode_vowels("compact", each[0], [u.span for u in each[1]], Progress()), vowels, Progress(), ""
     )
     labels, speakers = zip(
         *((symbols[u.text], audio.path.parent.name) for audio, own in vowels for u in own), strict=True

@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Tier
+from workbench.corpus.label_store import write_annotation
 from workbench.corpus.settings import FILE_NAME, Settings
 from workbench.formats.audio import read_audio
-from workbench.formats.labels import write_annotation
 from workbench.storage import RESOURCES
 
 DEMO = RESOURCES / "demo"
@@ -76,12 +77,14 @@ def synthesise(voice: str, text: str, stem: Path) -> None:
         timed = [item.split(":") for item in flite(voice, text, "-psdur", "-o", f"{folder}/speech.wav")]
         sound = read_audio(f"{folder}/speech.wav")
     ends = [min(float(end), sound.duration) for _, end in timed]
-    phones = [Label(start, end, name) for start, end, (name, _) in zip([0.0, *ends], ends, timed, strict=False)]
+    phones = [
+        Label(start, end, name, Source.MODEL) for start, end, (name, _) in zip([0.0, *ends], ends, timed, strict=False)
+    ]
     phones = [phone for phone in phones if phone.text != "pau"]
     words, used = [], 0
     for word in text.lower().split():  # flite gives no word times, but each word's count of phones does
         count = sum(name != "pau" for name in flite(voice, word, "-ps", "-o", "none"))
-        words.append(Label(phones[used].start, phones[used + count - 1].end, word))
+        words.append(Label(phones[used].start, phones[used + count - 1].end, word, Source.MODEL))
         used += count
     assert used == len(phones), text
     soundfile.write(stem.with_suffix(".flac"), np.rint(sound.samples * 32767).astype(np.int16), int(sound.rate))

@@ -11,6 +11,9 @@ import soundfile
 from scipy.signal import lfilter
 
 from workbench import Annotation, Label, Sound, Tier
+from workbench.annotation.label import Source
+from workbench.annotation.model import Role
+from workbench.annotation.results import model_tier
 from workbench.cli import main
 from workbench.storage import RESOURCES
 
@@ -19,9 +22,12 @@ DEMO = RESOURCES / "demo"
 
 def tier(name, edges, texts):
     texts = texts.split("|") if isinstance(texts, str) else texts
-    return Tier(
-        name, tuple(Label(a, b, text) for (a, b), text in zip(pairwise(edges), texts, strict=True)), edges[0], edges[-1]
-    )
+    labels = [Label(a, b, text, Source.PERSON) for (a, b), text in zip(pairwise(edges), texts, strict=True)]
+    return Tier(name, labels, edges[0], edges[-1])
+
+
+def by_model(own: Tier, role=Role.OTHER):
+    return model_tier(own.name, own.labels, own.end, "test model", role)
 
 
 def plain(annotation: Annotation):

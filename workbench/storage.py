@@ -113,3 +113,11 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str | bytes]) -
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def keep_beside(path: Path) -> Path:
+    """Copy a file that is about to be replaced to a free name ending in .original, and return that."""
+    copies = (path.with_name(f"{name}.original") for name in numbered(path.name, "."))
+    copy = next(copy for copy in copies if not copy.exists())
+    write_atomically(copy, read_bytes(path))
+    return copy

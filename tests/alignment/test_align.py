@@ -7,9 +7,10 @@ import pytest
 import soundfile
 
 import workbench
-from tests.helpers import DEMO, run, spoken, tier, timit_folds
-from workbench import Annotation, Corpus, Label, Progress, Sound, Tier, read_annotation, read_audio, write_annotation
+from tests.helpers import DEMO, by_model, run, spoken, tier, timit_folds
+from workbench import Annotation, Corpus, Progress, Sound, Tier, read_annotation, read_audio, write_annotation
 from workbench.alignment.recordings import CorpusAligner
+from workbench.alignment.selection import align_selection
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.annotation import edits
 from workbench.corpus.review import accepted, review_queue
@@ -40,7 +41,7 @@ def joined(paths):
     for path, offset in zip(paths, np.cumsum([0, *map(len, sounds)]) / 16000, strict=False):
         words.append(
             [
-                Label(a.start + offset, a.end + offset, a.text)
+                a._replace(start=a.start + offset, end=a.end + offset)
                 for a in read_annotation(path.with_suffix(".TextGrid"))["words"].labelled
             ]
         )
@@ -174,7 +175,8 @@ def test_realigning_a_selection_leaves_fixed_boundaries_and_everything_outside(t
     words = aligned["words"].labels
     before = edits.move_boundaries(aligned, [(0, 3)], fixed := words[3].start + 0.03)
     aligner = CorpusAligner(corpus, shipped_phone_model())
-    after = aligner.realign(corpus.audio(corpus.recordings[0]), before, 0, words[2].start, words[5].end, Progress())
+    audio = corpus.catalogue.audio(corpus.catalogue.recordings[0])
+    after = align_selection(aligner, audio, before, 0, (words[2].start, words[5].end), Progress())
     assert [label.text for label in after["words"].labelled] == [label.text for label in aligned["words"].labelled]
     assert after["words"].boundary_at(fixed)
     assert after["phones"].boundary_at(fixed)
@@ -199,8 +201,8 @@ def test_learning_follows_the_users_habit_and_redoes_only_unchecked_material(sma
             for t in own.tiers
         ]
         if path.parent.name == "slt":
-            tiers = [edits.model_tier(t.name, t.labelled, t.end) for t in own.tiers]
-            kept, tiers[1] = tiers[1].labels[3][:3], tiers[1].spliced(3, 1, [tiers[1].labels[3]._replace(checked=True)])
+            tiers = [by_model(t) for t in own.tiers]
+            kept, tiers[1] = tiers[1].labels[3][:3], edits.accept(tiers[1], 3)
             write_annotation(Annotation.of(tiers), last := path)
         else:
             write_annotation(edits.mark_checked(Annotation.of(late), True), path)

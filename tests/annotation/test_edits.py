@@ -4,15 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import plain, spoken, tier
+from tests.helpers import by_model, plain, spoken, tier
 from workbench import Annotation, Label, Tier
 from workbench.annotation import edits
 from workbench.annotation.history import History
-from workbench.annotation.model import Source
+from workbench.annotation.label import Source
+from workbench.annotation.results import with_results
+from workbench.annotation.spans import excerpt
 from workbench.annotation.tiling import fitted
 
 WORDS, PHONES = tier("words", [0, 1, 3], "a|b"), tier("phones", [0, 1, 2, 3], "x|y|z")
-BOTH = Annotation.of([WORDS, PHONES, Tier("tones", (Label(1, 1, "H"),), 0, 3, is_points=True)])
+BOTH = Annotation.of([WORDS, PHONES, Tier("tones", (Label(1, 1, "H", Source.PERSON),), 0, 3, is_points=True)])
 
 
 def test_a_new_boundary_leaves_the_text_on_its_left_and_removing_one_joins_texts():
@@ -31,25 +33,33 @@ def test_coincident_boundaries_move_together_and_stop_at_the_nearest_neighbour()
     assert [t.labels[-1 if t.name != "phones" else 1].start for t in moved.tiers] == [2 - edits.SHORTEST] * 3
 
 
-def test_only_the_labels_that_an_edit_touches_become_a_persons():
-    model = edits.model_tier("phones", PHONES.labels, 3)
+def test_only_the_text_or_the_boundary_that_an_edit_touches_becomes_a_persons():
+    model = by_model(PHONES)
     moved = edits.move_boundaries(Annotation.of([model]), [(0, 1)], 0.5)
-    assert [label.source for label in moved.tiers[0].labels] == [Source.PERSON, Source.PERSON, Source.MODEL]
+    labels = edits.set_text(moved.tiers[0], 2, "typed").labels
+    assert [(label.start_source, label.source, label.end_source) for label in labels] == [
+        ("model", "model", "person"),
+        ("person", "model", "model"),
+        ("model", "person", "model"),
+    ]
+    assert not any(label.trusted for label in labels)
+    both_edges = edits.move_boundaries(moved, [(0, 2)], 2.5)
+    assert [label.trusted for label in both_edges.tiers[0].labels] == [False, True, False]
 
 
 def test_a_result_never_replaces_a_persons_tier_but_does_replace_a_models():
-    result = edits.model_tier("phones", [Label(0, 3, "q")], 3)
-    once = edits.with_results(BOTH, [result])
+    result = by_model(tier("phones", [0, 3], "q"))
+    once = with_results(BOTH, [result])
     assert once["phones"] == PHONES
-    assert [t.name for t in edits.with_results(once, [result]).tiers] == ["words", "phones", "tones", "phones (model)"]
+    assert [t.name for t in with_results(once, [result]).tiers] == ["words", "phones", "tones", "phones (model)"]
 
 
 def test_an_excerpt_is_timed_from_its_start():
-    assert spoken(edits.excerpt(BOTH, 0.5, 1.5)["phones"]) == [(0, 0.5, "x"), (0.5, 1, "y")]
+    assert spoken(excerpt(BOTH, 0.5, 1.5)["phones"]) == [(0, 0.5, "x"), (0.5, 1, "y")]
 
 
 def test_labels_past_the_audio_and_rounding_overlaps_open_with_notices():
-    ragged = Tier("t", (Label(0, 0.5004, "a"), Label(0.5, 1.03, "b")), 0, 1.03)
+    ragged = Tier("t", (Label(0, 0.5004, "a", Source.PERSON), Label(0.5, 1.03, "b", Source.PERSON)), 0, 1.03)
     annotation, notices = fitted(Annotation.of([ragged]), 1.0)
     assert spoken(annotation["t"]) == [(0, 0.5004, "a"), (0.5004, 1.03, "b")]
     assert "30 ms after the audio" in notices[0]
@@ -57,7 +67,9 @@ def test_labels_past_the_audio_and_rounding_overlaps_open_with_notices():
 
 
 def test_labels_that_really_overlap_are_all_kept():
-    annotation, _ = fitted(Annotation.of([Tier("t", (Label(0, 2, "a"), Label(1, 3, "b")), 0, 3)]), 3)
+    annotation, _ = fitted(
+        Annotation.of([Tier("t", (Label(0, 2, "a", Source.PERSON), Label(1, 3, "b", Source.PERSON)), 0, 3)]), 3
+    )
     assert [spoken(t) for t in annotation.tiers] == [[(0, 2, "a")], [(1, 3, "b")]]
 
 

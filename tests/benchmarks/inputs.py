@@ -13,8 +13,9 @@ import soundfile
 
 import workbench
 from workbench import Annotation, Corpus, Label, Progress, Sound, Tier, read_annotation, read_audio, write_annotation
-from workbench.annotation.edits import mark_checked, shifted
-from workbench.annotation.model import Source
+from workbench.annotation.edits import mark_checked
+from workbench.annotation.label import Source
+from workbench.annotation.spans import shifted
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Inputs:
         return re.search(self.jobs, job)
 
     def _drawn(self, source):
-        recordings = Corpus(source).recordings
+        recordings = Corpus(source).catalogue.recordings
         return random.Random(self.seed).sample(recordings, len(recordings))
 
     def _folder(self, name, source, seconds):
@@ -94,7 +95,7 @@ class Inputs:
                     own += shifted(annotation[name].labelled, start)
                 start = file.frames / 16000
         tiers = [Tier.spanning(name, own, 0, start) for name, own in labels.items()]
-        write_annotation(replace(Annotation.of(tiers), checked=True), path.with_suffix(".TextGrid"))
+        write_annotation(mark_checked(Annotation.of(tiers), True), path.with_suffix(".TextGrid"))
         path.with_suffix(".txt").write_text(" ".join(label.text for label in labels["words"]))
         return path
 
@@ -108,6 +109,7 @@ class Inputs:
         tiers = []
         for name, text, share in (("words", "word", 0.2), ("phones", "aa", 0.8)):
             spans = pairwise(np.linspace(0, seconds, round(share * count) + 1).tolist())
-            tiers.append(Tier.spanning(name, [Label(*span, text, source) for span in spans], 0, seconds))
+            own = Tier.spanning(name, [Label(*span, text, source) for span in spans], 0, seconds)
+            tiers.append(replace(own, model="a model" if source is Source.MODEL else ""))
         write_annotation(Annotation.of(tiers), path.with_suffix(".TextGrid"))
         return path

@@ -61,7 +61,7 @@ def formants(inputs):
     import fasttrackpy
 
     folder, rows = inputs.labelled(1), []
-    workbench.measure(Corpus(folder).recordings[0].audio)
+    workbench.measure(Corpus(folder).catalogue.recordings[0].audio)
     ours = seconds(lambda: rows.extend(workbench.measure(folder))) / len(rows)
     tracked = [
         partial(fasttrackpy.process_audio_file, folder / own["file"], xmin=own["start"], xmax=own["end"])

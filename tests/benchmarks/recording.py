@@ -22,7 +22,7 @@ def train(progress):
 
 
 def record_list(words):
-    recordings = Corpus(words).recordings[:200]
+    recordings = Corpus(words).catalogue.recordings[:200]
     sounds = [read_audio(recording.audio).resampled(16000).samples for recording in recordings]
     samples, spans = spoken_list([0.3 * sound / np.abs(sound).max() for sound in sounds], gap=0.7)
     played = np.rint(Sound(samples, 16000).resampled(48000).samples * 32768).astype(np.int16)

@@ -13,7 +13,7 @@ import psutil
 import workbench
 from tests.benchmarks.measuring import elsewhere, heading, megabytes, row, shown
 from tests.helpers import DEMO
-from workbench.annotation.model import Source
+from workbench.annotation.label import Source
 
 
 class Session:

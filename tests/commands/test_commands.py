@@ -10,7 +10,8 @@ import pytest
 import workbench
 from tests.helpers import DEMO, run, spoken, tier, timit_folds, vowels_found
 from workbench import Annotation, Cancelled, Corpus, Progress, read_annotation, write_annotation
-from workbench.annotation.edits import model_tier
+from workbench.annotation.results import model_tier
+from workbench.datasets.utterances import read_utterances
 
 TIERS = ["excitation", "non-obstruent", "obstruent", "transition"]
 PAPERS = ["--recipe", "mlp", "--recipe", "pairwise"]
@@ -56,7 +57,7 @@ def test_wrong_usage_exits_with_2(arguments):
 def test_unchecked_model_labels_are_neither_trained_on_nor_scored(small):
     for path in small.glob("slt/*.TextGrid"):
         phones = read_annotation(path)["phones"]
-        write_annotation(Annotation.of([model_tier("phones", phones.labels, phones.end)]), path)
+        write_annotation(Annotation.of([model_tier("phones", phones.labels, phones.end, "a model")]), path)
     evaluation = workbench.evaluate(small, recipes=["mlp"], features="cepstral")
     assert (
         {u.speaker for u in evaluation.split.scored}
@@ -105,7 +106,7 @@ def test_a_saved_tier_model_recognises_and_leaves_peoples_tiers_alone(small, tmp
 
 def test_classify_takes_labelled_vowels_and_finds_unlabelled_ones(small, tmp_path):
     assert run("train", "vowels", small, "--recipe", "pairwise", "--out", model := tmp_path / "vowels.model") == 0
-    wanted = [(v.start, v.end) for v in Corpus(small / "rms").utterances(Progress())[0].vowels]
+    wanted = [(v.start, v.end) for v in read_utterances(Corpus(small / "rms"), Progress())[0].vowels]
     (small / "rms/sentence-1.TextGrid").unlink()
     assert run("classify", small, "--model", model, "--out", tmp_path / "a.csv", "--network", tmp_path / "nets") == 0
     table = pd.read_csv(tmp_path / "a.csv")
@@ -146,5 +147,5 @@ def test_pairwise_matches_listeners_on_hillenbrand(data):
 def test_the_emu_sentences_train_with_their_own_tier_and_phone_set(data):
     progress = Progress()
     evaluation = workbench.evaluate(data / "emu-ae", recipes=["mlp", "pairwise"], progress=progress)
-    assert (progress.problems, evaluation.corpus.phone_set_name) == ([], "emu")
+    assert (progress.problems, evaluation.corpus.conventions.phone_set_name) == ([], "emu")
     assert evaluation.tiers[0].scores["excitation"].accuracy > 85

@@ -7,7 +7,7 @@ import soundfile
 import workbench
 from tests.helpers import DEMO
 from workbench import Annotation, Progress, Tier, read_annotation, read_audio, write_annotation
-from workbench.annotation.edits import shifted
+from workbench.annotation.spans import shifted
 from workbench.encoders import frames
 from workbench.evaluation.tier_scores import frame_pairs
 from workbench.formats import audio

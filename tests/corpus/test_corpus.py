@@ -7,6 +7,7 @@ from workbench import Annotation, Corpus, Progress, WorkbenchError, search, writ
 from workbench.corpus.search import Query, find, replaced
 from workbench.corpus.settings import Settings
 from workbench.datasets.splits import cross_validation, held_out
+from workbench.datasets.utterances import read_utterances
 
 
 def add(root, name, phones="h|ay", text=None, tier_name="phones"):
@@ -17,7 +18,7 @@ def add(root, name, phones="h|ay", text=None, tier_name="phones"):
 
 
 def utterances(root):
-    return Corpus(root).utterances(Progress())
+    return read_utterances(Corpus(root), Progress())
 
 
 def test_files_are_found_as_people_keep_them(tmp_path):
@@ -45,7 +46,7 @@ def test_bad_files_are_named_and_the_rest_are_read(tmp_path):
     (tmp_path / "broken.TextGrid").write_text("nonsense")
     (tmp_path / "noise.wav").write_text("nonsense")
     progress = Progress()
-    assert [u.name for u in Corpus(tmp_path).utterances(progress)] == ["good.wav", "odd.wav"]
+    assert [u.name for u in read_utterances(Corpus(tmp_path), progress)] == ["good.wav", "odd.wav"]
     causes = {problem.path.name: problem.cause for problem in progress.problems}
     assert causes.keys() == {"broken.TextGrid", "noise.wav", "odd.TextGrid"}
     assert "“xyz” at 0.50 s" in causes["odd.TextGrid"]
@@ -121,7 +122,7 @@ def test_search_finds_a_phone_within_words_and_replaces_only_those(small):
     corpus, query = Corpus(small), Query("(u)h", "phones", "g.*|b.*", "words")
     hits = find(corpus, query, Progress())
     assert [hit.context for hit in hits] == ["good", "book", "good"]
-    before = corpus.annotation(hits[0].recording)
+    before = corpus.labels.read(hits[0].recording)
     after = replaced(before, [(hit, query.replacement(hit.label.text, r"\1x")) for hit in hits])
     assert [b[2] for a, b in zip(spoken(before["phones"]), spoken(after["phones"]), strict=True) if a != b] == [
         "ux",

@@ -8,14 +8,14 @@ from itertools import count
 import pytest
 
 from tests.formats.test_other_labels import EAF
-from tests.helpers import plain, tier, write_noise
+from tests.helpers import by_model, plain, tier, write_noise
 from workbench import Annotation, Corpus, WorkbenchError, read_annotation, write_annotation
 from workbench.annotation import edits
-from workbench.corpus.document import ChangedElsewhere
 from workbench.corpus.journal import abandoned_work
+from workbench.corpus.label_store import ChangedElsewhere
 from workbench.corpus.workspace import Workspace
 
-ORIGINAL = Annotation.of([edits.model_tier("phones", tier("", [n / 40 for n in range(41)], ["m"] * 40).labels, 1)])
+ORIGINAL = Annotation.of([by_model(tier("phones", [n / 40 for n in range(41)], ["m"] * 40))])
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def audio(tmp_path):
 
 def opened(audio):
     workspace = Workspace(Corpus(audio.parent))
-    return workspace.document(workspace.corpus.recordings[0])
+    return workspace.document(workspace.corpus.catalogue.recordings[0])
 
 
 def numbered(annotation, number):
@@ -74,7 +74,9 @@ def test_200_random_kills_lose_and_corrupt_nothing(audio):
         for work in abandoned_work():
             workspace.recover(work)
             recoveries += 1
-        assert workspace.document(workspace.corpus.recordings[0]).annotation in states[finished : finished + 2]
+        assert (
+            workspace.document(workspace.corpus.catalogue.recordings[0]).annotation in states[finished : finished + 2]
+        )
         workspace.close()
     assert recoveries > 50
 

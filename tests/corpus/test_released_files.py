@@ -1,19 +1,20 @@
 """Files as release 0.1.0 wrote them."""
 
 from tests.helpers import tier
-from workbench import Label, read_annotation, write_annotation
-from workbench.annotation.model import Annotation, Source
+from workbench import read_annotation, write_annotation
+from workbench.annotation.model import Annotation
 from workbench.corpus.journal import abandoned_work
-from workbench.formats import provenance
+from workbench.formats import label_record
 
 
 def test_label_sources(tmp_path):
     write_annotation(Annotation.of([tier("phones", [0, 0.1, 1], "ə|b")]), path := tmp_path / "a.TextGrid")
-    provenance.path_for(path).write_text(
+    label_record.path_for(path).write_text(
         '{"version": 1, "checked": true, "tiers": {"phones": [[0.0, 0.1, "ə", "model", true, 0.25, null]]}}', "utf-8"
     )
-    assert read_annotation(path)["phones"].labels == (Label(0, 0.1, "ə", Source.MODEL, True, 0.25), Label(0.1, 1, "b"))
-    assert provenance.is_checked(path)
+    found = [(label.source, label.checked, label.confidence) for label in read_annotation(path)["phones"].labels]
+    assert found == [("model", True, 0.25), ("person", False, None)]
+    assert label_record.is_checked(path)
 
 
 def test_unsaved_edits(home):

@@ -8,7 +8,8 @@ from parselmouth.praat import call
 
 from tests.helpers import plain, tier
 from workbench import Annotation, Label, Tier, WorkbenchError, read_annotation, write_annotation
-from workbench.annotation.edits import model_tier
+from workbench.annotation.label import Source
+from workbench.annotation.results import model_tier
 from workbench.formats import fields, praat_values, textgrid
 
 AWKWARD = Annotation.of(
@@ -16,7 +17,7 @@ AWKWARD = Annotation.of(
         tier("a", [-0.5, 6.25e-05, 1, 1.5, 2], ['say "hi"', "two\nlines", " xmin = 3 ", "café ! <exists>"]),
         tier("a", [-0.5, 2], [""]),
         Tier("", (), -0.5, 2, is_points=True),
-        Tier("tones", (Label(0.25, 0.25, "H*"),), -0.5, 2, is_points=True),
+        Tier("tones", (Label(0.25, 0.25, "H*", Source.PERSON),), -0.5, 2, is_points=True),
     ]
 )
 
@@ -50,7 +51,7 @@ def test_praat_reads_ours_and_we_read_each_of_its_forms(tmp_path, form):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_give_the_same_annotation(encoding, newline):
-    assert textgrid.parse(rendered(AWKWARD).replace("\n", newline).encode(encoding)) == AWKWARD
+    assert plain(textgrid.parse(rendered(AWKWARD).replace("\n", newline).encode(encoding))) == plain(AWKWARD)
 
 
 def test_elans_spacing_and_negative_zero():
@@ -96,7 +97,9 @@ def test_any_times_and_texts_round_trip(tmp_path, times, labels):
 
 
 def test_sources_survive_editing_in_praat(tmp_path):
-    made = model_tier("phones", [Label(n, n + 1, text, confidence=0.5) for n, text in enumerate("abc")], 3)
+    made = model_tier(
+        "phones", [Label(n, n + 1, text, Source.MODEL, confidence=0.5) for n, text in enumerate("abc")], 3, "a model"
+    )
     write_annotation(Annotation.of([made]), path := tmp_path / "a.TextGrid")
     grid = parselmouth.read(str(path))
     call(grid, "Set interval text", 1, 2, "ʃ")
@@ -130,7 +133,7 @@ def test_where_a_long_file_is_divided_changes_nothing(monkeypatch, size):
     monkeypatch.setattr(praat_values, "_TEXT_AT_ONCE", size)
     for module in (textgrid, praat_values):
         monkeypatch.setattr(module, "LABELS_AT_ONCE", 2)
-    assert (rendered(annotation), textgrid.parse(text.encode())) == (text, annotation)
+    assert (rendered(annotation), plain(textgrid.parse(text.encode()))) == (text, plain(annotation))
     line = text[: text.index('"z"')].count("\n") + 1
     with pytest.raises(WorkbenchError, match=f"line {line}: expected a text"):
         textgrid.parse(text.replace('"z"', "9").encode())

@@ -178,7 +178,7 @@ def test_switching_keeps_edits_and_closing_asks(editor, folder):
 
 def test_the_next_start_offers_unsaved_edits_back(app, folder):
     dead = Workspace(Corpus(folder))
-    dead.document(dead.corpus.recordings[1]).edit(LABELS.spliced(0, 1, []), "deleting")
+    dead.document(dead.corpus.catalogue.recordings[1]).edit(LABELS.spliced(0, 1, []), "deleting")
     dead._journal._lock.release()  # as the system does when a program dies
     app.answers.append("Restore")
     app.open(None)
@@ -275,7 +275,7 @@ def test_the_corpus_settings_say_which_tier_holds_phones(app, tmp_path):
     fields.itemAt(3, fields.ItemRole.FieldRole).widget().setPlainText("EE iy")
     app.form().accept()
     app.wait()
-    assert Corpus(tmp_path).phone("EE").ipa == "i"
+    assert Corpus(tmp_path).conventions.phone("EE").ipa == "i"
     assert [lane.inventory.is_phones for lane in app.state.lanes] == [False, True]
 
 

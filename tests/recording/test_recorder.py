@@ -52,7 +52,7 @@ def booth(device, tmp_path):
 def test_each_word_lands_in_the_corpus_lossless_with_its_text_and_aligned(booth, tmp_path):
     booth.start(["fish", "coat", "cheese"], channel=2, bits=16).say("fish", "coat", "cheese")
     booth.stop()
-    assert [recording.name for recording in Corpus(tmp_path).recordings] == [
+    assert [recording.name for recording in Corpus(tmp_path).catalogue.recordings] == [
         f"Åsa_1/{w}.wav" for w in ("cheese", "coat", "fish")
     ]
     take, stream = read_audio(tmp_path / "Åsa_1/coat.wav"), read_audio(next(tmp_path.glob("*/*/stream-1.wav")))

@@ -8,6 +8,7 @@ import pytest
 import workbench
 from tests.helpers import DEMO, run
 from workbench import Annotation, Label, Tier, read_annotation, write_annotation
+from workbench.annotation.label import Source
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Chain
 from workbench.phonetics.lexicon import read_dictionary
@@ -102,7 +103,9 @@ def test_annotation_is_near_the_synthesisers_times_and_obeys_the_users_spectra(w
         wanted = read_annotation(DEMO / f"rms/word-{word}.TextGrid")["phones"].labelled[1]
         assert vowel_of(found[f"word-{word}.flac"])[0] == pytest.approx(wanted.start, abs=0.04)
     before = found["word-food.flac"]
-    own = Tier.spanning("subphonemic", [Label(0.01, 0.05, "f-")], 0, before.end)  # the user says that f is silent
+    own = Tier.spanning(
+        "subphonemic", [Label(0.01, 0.05, "f-", Source.PERSON)], 0, before.end
+    )  # the user says that f is silent
     write_annotation(Annotation.of([own]), words / "rms/word-food.TextGrid")
     assert workbench.annotate(words / "rms")["word-fall.flac"]["subphonemic"] != found["word-fall.flac"]["subphonemic"]
 

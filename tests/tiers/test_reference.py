@@ -4,8 +4,10 @@ import soundfile
 
 from tests.helpers import spoken, tier, vowel, write_noise
 from workbench import Annotation, Corpus, Label, Progress, Tier, write_annotation
-from workbench.annotation.edits import model_tier
+from workbench.annotation.label import Source
+from workbench.annotation.results import model_tier
 from workbench.corpus.settings import Settings
+from workbench.datasets.utterances import read_utterances
 from workbench.tiers.mlp import distances
 from workbench.tiers.reference import example
 
@@ -13,7 +15,7 @@ from workbench.tiers.reference import example
 def reference(path, phone_set, *tiers):
     write_annotation(Annotation.of(tiers), path.with_suffix(".TextGrid"))
     corpus = Corpus(path, Settings(phone_set=phone_set))
-    return example(corpus, corpus.utterances(Progress())[0], trusted_only=True).tiers
+    return example(corpus, read_utterances(corpus, Progress())[0], trusted_only=True).tiers
 
 
 @pytest.mark.parametrize(
@@ -33,8 +35,8 @@ def test_every_convention_for_stops_gives_the_same_tiers(tmp_path, phone_set, ed
 
 
 def test_a_persons_lane_takes_precedence_and_a_models_does_not(tmp_path):
-    own = Tier.spanning("Excitation", [Label(0.2, 0.4, "FRC")], 0, 1)
-    guess = model_tier("obstruent", [Label(0, 1, "FS")], 1)
+    own = Tier.spanning("Excitation", [Label(0.2, 0.4, "FRC", Source.PERSON)], 0, 1)
+    guess = model_tier("obstruent", [Label(0, 1, "FS", Source.MODEL)], 1, "a model")
     tiers = reference(write_noise(tmp_path / "a.wav"), "arpabet", tier("phones", [0, 1], "ay"), own, guess)
     assert spoken(tiers["excitation"]) == [(0, 0.2, "VOI"), (0.2, 0.4, "FRC"), (0.4, 1, "VOI")]
     assert spoken(tiers["obstruent"]) == [(0, 1, "VOC")]

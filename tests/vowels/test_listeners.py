@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import run
 from workbench import Corpus, Progress, agree, evaluate
+from workbench.datasets.utterances import read_utterances
 from workbench.vowels.listeners import NOT_SURE, ListeningSession, context_span, judgements, labels_from
 from workbench.vowels.tokens import vowel_tokens
 
@@ -11,7 +12,7 @@ from workbench.vowels.tokens import vowel_tokens
 @pytest.fixture
 def material(small):
     corpus = Corpus(small)
-    return corpus, vowel_tokens(corpus, corpus.utterances(Progress()))
+    return corpus, vowel_tokens(corpus, read_utterances(corpus, Progress()))
 
 
 def test_shares_divide_one_seeded_shuffle(material):
@@ -26,7 +27,7 @@ def test_a_session_resumes_even_after_a_torn_last_line(material):
     session = ListeningSession(corpus, tokens, "Al/1")
     for label in ("iy", "aa"):
         session.answer(label)
-    with next(corpus.home.glob("listeners/*")).open("a") as file:
+    with next(corpus.catalogue.home.glob("listeners/*")).open("a") as file:
         file.write('{"file": "aw')
     resumed = ListeningSession(corpus, tokens, "Al/1")
     assert resumed.current is session.current
@@ -75,5 +76,5 @@ def test_every_pairing_of_sources_is_scored_beside_human_agreement(material, tmp
     assert f"with the transcription on {expected:.1f}%" in page
     assert "<b>swapper" not in page
     assert agree(corpus).listeners.pairs[0].sure == pytest.approx(expected)
-    assert run("agree", corpus.path, "--out", tmp_path) == 0
+    assert run("agree", corpus.catalogue.path, "--out", tmp_path) == 0
     assert json.loads((tmp_path / "agreement.json").read_text())["listeners"]["pairs"][0]["tokens"] == len(tokens)

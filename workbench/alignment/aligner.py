@@ -9,10 +9,12 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.alignment.boundaries import refine
-from workbench.alignment.phone_model import PosteriorCache, Posteriors, unit_chain, with_onsets
+from workbench.alignment.phone_model import PhonePosteriors, PosteriorCache, unit_chain, with_onsets
 from workbench.alignment.transcript_network import EXTRA, SKIP, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
-from workbench.annotation.model import Label, Source, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Tier
+from workbench.annotation.signature import signed
 from workbench.encoders import frames
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Chain, Run
@@ -57,7 +59,7 @@ class Alignment:
 
     def units(self) -> list[Label]:
         """What a phone model can learn from: no noises, and nothing that did not match."""
-        faults = Tier("", tuple(self.mismatches), 0, 0)
+        faults = Tier("", self.mismatches, 0, 0)
         clean = (piece for piece in self.pieces if not faults.indices_between(piece.start, piece.end))
         return [
             Label(p.start, p.end, p.node.unit, Source.MODEL) for p in clean if p.node.unit not in (EXTRA, SKIP, "*")
@@ -92,13 +94,13 @@ class Aligner:
             at, done = at + used, done + count
         alignment.mismatches = [m for m in alignment.mismatches if m.text != _UNWRITTEN or m.duration >= _SHORTEST_WORD]
         if done < len(words):
-            alignment.mismatches.append(Label(end, end, _not_heard(words[done:])))
+            alignment.mismatches.append(Label(end, end, _not_heard(words[done:]), Source.MODEL))
         for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
             alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
         return alignment
 
     def _window(
-        self, alignment: Alignment, posteriors: Posteriors, at: int, done: int, is_last: bool
+        self, alignment: Alignment, posteriors: PhonePosteriors, at: int, done: int, is_last: bool
     ) -> tuple[int, int]:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
@@ -122,10 +124,10 @@ class Aligner:
         columns = np.array([built.network.labels[run.node] for run in heard])
         inner, sureness = refine(scores, columns, np.array([0, *(run.first for run in heard[1:]), runs[-1].last]))
         cut, count = (runs[-1].last, _words_passed(built, runs, len(runs))) if is_last else _settled(built, runs)
-        times = [*(np.round((at + np.array([0, *inner])) * STEP, 4).tolist()), (at + runs[-1].last) * STEP]
+        times = [signed(round((at + frame) * STEP, 4)) for frame in (0, *inner.tolist(), runs[-1].last)]
         kept = [run for run in heard if run.first < cut]
         times[0] = alignment.pieces[-1].end if alignment.pieces else times[0]
-        times[len(kept)] = times[len(kept)] if kept and kept[-1].last <= cut else (at + cut) * STEP
+        times[len(kept)] = times[len(kept)] if kept and kept[-1].last <= cut else signed((at + cut) * STEP)
         for n, (run, column) in enumerate(zip(kept, columns, strict=False)):
             node = built.nodes[run.node]
             node = node._replace(word=node.word + done, slot=at * 100_000 + node.slot) if node.word >= 0 else node
@@ -172,7 +174,8 @@ class Aligner:
                 cause = f"“{words[word].text}” does not sound like what is said"
             else:
                 continue
-            label, found = Label((at + own[0].first) * STEP, (at + own[-1].last) * STEP, cause), alignment.mismatches
+            label = Label((at + own[0].first) * STEP, (at + own[-1].last) * STEP, cause, Source.MODEL)
+            found = alignment.mismatches
             if found and found[-1].text == cause and label.start - found[-1].end < 2:
                 label = label._replace(start=found.pop().start)
             found.append(label)

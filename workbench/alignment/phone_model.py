@@ -1,5 +1,6 @@
 """A frame-by-frame recogniser of phones, of their neighbours, and of the moments at which they begin."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label
 from workbench.annotation.overlaps import merged
 from workbench.cores import own_cores, parallel
 from workbench.encoders import frames
@@ -29,7 +30,7 @@ class PhoneExample(NamedTuple):
     units: Sequence[Label]  # IPA; pauses are blank, and gaps are unknown
 
 
-class Posteriors(NamedTuple):
+class PhonePosteriors(NamedTuple):
     """For each frame, the probabilities of its phone, the one before and the one after; and log odds that one
     begins.
     """
@@ -40,11 +41,11 @@ class Posteriors(NamedTuple):
     onsets: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Posteriors"]) -> "Posteriors":
+    def joined(cls, parts: Sequence["PhonePosteriors"]) -> "PhonePosteriors":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def between(self, first: int, last: int | None) -> "Posteriors":
-        return Posteriors(*(part[first:last] for part in self))
+    def between(self, first: int, last: int | None) -> "PhonePosteriors":
+        return PhonePosteriors(*(part[first:last] for part in self))
 
 
 def phone_inventory(examples: Sequence[Sequence[Label]]) -> dict[str, int]:
@@ -55,7 +56,7 @@ def phone_answers(units: Sequence[Label], numbers: dict[str, int], grid: Grid) -
     """(frames, 4): each frame's phone, the one before, the one after, and its place beside the nearest boundary."""
     if not (units := grid.around(units)):
         return np.full((grid.size, 4), -1)
-    starts, ends = np.array([unit[:2] for unit in units]).T
+    starts, ends = np.array([unit.span for unit in units]).T
     phones = np.array([numbers[unit.text] for unit in units])
     meets = np.append(False, (starts[1:] - ends[:-1] < 1e-6) & (phones[1:] + phones[:-1] > 0))  # two pauses are one
     before, after = np.where(meets, np.roll(phones, 1), -1), np.where(np.roll(meets, -1), np.roll(phones, -1), -1)
@@ -111,13 +112,18 @@ class PhoneModel:
             front_end, list(numbers), network, counts / counts.sum(), bigram, _durations(examples, numbers), language
         )
 
-    def posteriors(self, audio: AudioFile, piece: int) -> Posteriors:
+    def posteriors(self, audio: AudioFile, piece: int) -> PhonePosteriors:
         *phones, places = map(np.exp, self.network.log_probabilities(frames.piece(self.front_end, audio, piece)))
         frame = np.arange(len(places))
         votes = np.mean(
             [places[(frame + n).clip(0, len(frame) - 1), n + _NEAR + 1] for n in range(-_NEAR, _NEAR)], axis=0
         )
-        return Posteriors(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
+        return PhonePosteriors(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
+
+    @cached_property
+    def name(self) -> str:
+        """What the tiers that it makes record it as."""
+        return f"aligner {zlib.crc32(self.priors.tobytes() + self.durations.tobytes()):08x}"
 
     @cached_property
     def log_priors(self) -> Array:
@@ -137,9 +143,9 @@ class PosteriorCache:
 
     model: PhoneModel
     audio: AudioFile
-    _held: dict[int, Posteriors] = field(default_factory=dict)
+    _held: dict[int, PhonePosteriors] = field(default_factory=dict)
 
-    def between(self, first: int, last: int, is_long: bool = False) -> Posteriors:
+    def between(self, first: int, last: int, is_long: bool = False) -> PhonePosteriors:
         """Of these frames. For a request that `is_long`, or follows others, spare cores work on what comes next."""
         numbers = range(first // frames.PIECE, (last - 1) // frames.PIECE + 1)
         if missing := [number for number in numbers if number not in self._held]:
@@ -150,7 +156,7 @@ class PosteriorCache:
             self._held = {number: own for number, own in self._held.items() if number >= numbers[0] - 1}
             self._held.update(zip(wanted, parallel(partial(self.model.posteriors, self.audio), wanted), strict=True))
         offset = numbers[0] * frames.PIECE
-        return Posteriors.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
+        return PhonePosteriors.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
 
 
 def _durations(examples: Sequence[PhoneExample], numbers: dict[str, int]) -> Array:

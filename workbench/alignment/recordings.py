@@ -1,27 +1,28 @@
-"""Aligning a corpus's recordings: from what is said, from existing phones, or within a selection."""
+"""Aligning a corpus's recordings, from what is said or from existing phones, round whatever a person has done."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from workbench.alignment.aligner import Aligner, Alignment
+from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
 from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache
-from workbench.alignment.stops import labelled_part
+from workbench.alignment.retiming import carried, retimed, retimed_between_corrections
 from workbench.alignment.transcript_network import Word
-from workbench.annotation.edits import MISMATCHES, model_tier, overlaid
-from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Role, Tier, start_of
+from workbench.annotation.results import MISMATCHES, is_protected, model_tier, with_results
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
-from workbench.corpus.turns import turns
-from workbench.errors import ContentError, FileError, blaming
-from workbench.formats.audio import AudioFile
-from workbench.phonetics.phone_sets import NOISE
+from workbench.corpus.turns import Turn, turns
+from workbench.errors import FileError, blaming
+from workbench.learning.decoder import NoPath
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
 
 _TOLERANCE, _FOREIGN_TOLERANCE = 2.5, 4.5
+_MOST = 0.8  # A person's tier of words guides the phones if it has at least this share of the transcript's words.
+_NOTHING = Annotation.of([])
+_ROLES = (Role.WORDS, Role.PHONES)
 
 
 @dataclass
@@ -35,165 +36,152 @@ class Aligned:
     def complaint(self, recording: Recording) -> list[FileError]:
         places = [f"{label.start:.2f}–{label.end:.2f} s: {label.text}" for label in self.mismatches]
         more = f"; and {len(places) - 10} more places" if len(places) > 10 else ""
-        return (
-            [FileError(recording.audio, f"does not match its transcript at {'; '.join(places[:10])}{more}")]
-            if places
-            else []
-        )
+        cause = f"does not match its transcript at {'; '.join(places[:10])}{more}"
+        return [FileError(recording.audio, cause)] if places else []
+
+
+@dataclass
+class _Part:
+    """One speaker's share of the work: the turns to align, and the labels that are settled without that."""
+
+    cache: PosteriorCache
+    turns: list[Turn]
+    roles: list[Role]  # These tiers are wanted. The others are a person's.
+    labels: dict[Role, list[Label]] = field(default_factory=lambda: {Role.WORDS: [], Role.PHONES: []})
+    units: list[Label] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class CorpusAligner:
+    """Each method's tiers fit round the work in `onto`, the annotation that they are to be merged into."""
+
     corpus: Corpus
     model: PhoneModel
 
     @property
     def tolerance(self) -> float:
         """A model that has not heard the language fits less well everywhere, which is no sign of a wrong transcript."""
-        is_foreign = self.model.language.partition("-")[0] != self.corpus.lexicon.language.partition("-")[0]
-        return _FOREIGN_TOLERANCE if is_foreign else _TOLERANCE
+        language = self.corpus.conventions.lexicon.language
+        return _TOLERANCE if self.model.language.partition("-")[0] == language.partition("-")[0] else _FOREIGN_TOLERANCE
 
-    def _words(self, texts: Sequence[str]) -> list[Word]:
-        return [Word(text, self.corpus.lexicon.pronunciations(text)) for text in texts]
+    def words(self, texts: Sequence[str]) -> list[Word]:
+        return [Word(text, self.corpus.conventions.lexicon.pronunciations(text)) for text in texts]
 
-    def align(self, recording: Recording, progress: Progress) -> Aligned:
-        """Tiers `words` and `phones`, a pair for each speaker."""
-        audio = self.corpus.audio(recording)
-        result = Aligned(self.corpus.fitted_annotation(recording))
-        if not (said := turns(self.corpus, recording, result.original)):
+    def _tier(self, role: Role, speaker: str, labels: list[Label], duration: float) -> Tier:
+        return model_tier(role.value, sorted(labels, key=start_of), duration, self.model.name, role).for_speaker(
+            speaker
+        )
+
+    def align(self, recording: Recording, progress: Progress, onto: Annotation = _NOTHING) -> Aligned:
+        """Tiers `words` and `phones` for each speaker, except those that a person has made in `onto`."""
+        original = self.corpus.labels.read_fitted(recording, progress)
+        if not (said := turns(self.corpus.catalogue.settings, recording, original)):
             raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
-        by_speaker: dict[str, list[Alignment]] = {turn.speaker: [] for turn in said}
-        voices = {speaker: self.corpus.audio(recording, speaker) for speaker in {turn.speaker for turn in said}}
-        caches = {voice.channel: PosteriorCache(self.model, voice) for voice in voices.values()}
-        for number, turn in enumerate(sorted(said, key=start_of)):  # in order, so that nothing is heard twice
-            aligner = Aligner(caches[voices[turn.speaker].channel], self.tolerance)
-            part = progress.share(number, len(said))
-            alignment = aligner.align(self._words(turn.words), part, turn.start, turn.end)
-            by_speaker[turn.speaker].append(alignment)
+        named = {tier.speaker for tier in onto.tiers if tier.role in (Role.WORDS, Role.PHONES)}
+        if not any(turn.speaker for turn in said) and any(named):
+            if len(named) > 1:
+                raise FileError(recording.audio, "its tiers have several speakers, but its transcript names none")
+            said = [turn._replace(speaker=min(named)) for turn in said]
+        if any(tier.is_blank and tier.boundaries and not tier.model for tier in onto.tiers if tier.role in _ROLES):
+            # A first pass finds out which words lie between the boundaries that have no text yet.
+            onto = with_results(onto, self._aligned(recording, original, said, onto, progress.part(0, 0.5)).tiers)
+            progress = progress.part(0.5, 1)
+        return self._aligned(recording, original, said, onto, progress)
+
+    def _aligned(
+        self, recording: Recording, original: Annotation, said: list[Turn], onto: Annotation, progress: Progress
+    ) -> Aligned:
+        result, caches, parts = Aligned(original), dict[int, PosteriorCache](), dict[str, _Part]()
+        for speaker in dict.fromkeys(turn.speaker for turn in said):
+            audio = self.corpus.catalogue.audio(recording, speaker)
+            cache = caches.setdefault(audio.channel, PosteriorCache(self.model, audio))
+            own = [turn for turn in said if turn.speaker == speaker]
+            words, phones = (onto.by_speaker(role).get(speaker) for role in _ROLES)
+            parts[speaker] = self._part(cache, own, words, phones, progress.silent())
+        waiting = sorted((turn for part in parts.values() for turn in part.turns), key=start_of)
+        for number, turn in enumerate(waiting):  # They go in order, so that nothing is heard twice.
+            part = parts[turn.speaker]
+            alignment = self._aligned_turn(part.cache, turn, progress.share(number, len(waiting)))
+            part.labels[Role.WORDS] += [] if turn.is_fixed else alignment.word_labels()
+            part.labels[Role.PHONES] += alignment.phone_labels()
+            part.units += alignment.units()
             result.mismatches += alignment.mismatches
             result.misfit = max(result.misfit, alignment.misfit)
-        for speaker, alignments in by_speaker.items():
-            prefix = f"{speaker} - " if speaker else ""
-            for name, labels_of in (("words", Alignment.word_labels), ("phones", Alignment.phone_labels)):
-                result.tiers.append(
-                    model_tier(prefix + name, [a for each in alignments for a in labels_of(each)], audio.duration)
-                )
-            result.examples.append(PhoneExample(voices[speaker], [u for each in alignments for u in each.units()]))
+        for speaker, part in parts.items():
+            duration = part.cache.audio.duration
+            result.tiers += [self._tier(role, speaker, part.labels[role], duration) for role in part.roles]
+            result.examples.append(PhoneExample(part.cache.audio, part.units))
         if result.mismatches:
-            marks = sorted(Label(label.start, label.start, label.text, Source.MODEL) for label in result.mismatches)
-            marks = [
-                mark._replace(start=mark.start + n * 1e-6, end=mark.start + n * 1e-6) for n, mark in enumerate(marks)
-            ]
-            result.tiers.append(Tier(MISMATCHES, tuple(marks), 0.0, audio.duration, is_points=True))
+            result.tiers.append(self._marks(result.mismatches, original.end))
         return result
 
-    def retime(self, recording: Recording, progress: Progress) -> Aligned:
+    def _part(
+        self, cache: PosteriorCache, said: list[Turn], words: Tier | None, phones: Tier | None, progress: Progress
+    ) -> _Part:
+        roles = [role for role, tier in zip(_ROLES, (words, phones), strict=True) if not (tier and is_protected(tier))]
+        part = _Part(cache, said if roles else [], roles)
+        if not roles or not words or (words.is_blank and not words.model):
+            return part
+        counts = sum(len(label.text.split()) for label in words.labelled), sum(len(turn.words) for turn in said)
+        if is_protected(words) and counts[0] < _MOST * counts[1]:
+            return part
+        words = following_phones(words, phones)
+        is_corrected = over_corrected_phones(words, phones)
+        is_held = is_corrected | ~words.is_untouched
+        part.turns = list(between_held_words(said, words, is_held))
+        for word, has_corrected_phones in zip(words.labels.where(is_held), is_corrected[is_held], strict=True):
+            part.labels[Role.WORDS].append(word)
+            if phones and has_corrected_phones:
+                indices = phones.indices_between(*word.span)
+                own = retimed_between_corrections(cache, self.corpus.conventions, phones, indices, progress)
+                part.labels[Role.PHONES] += _within(own, word)
+            elif texts := words_in(word.text):
+                part.turns.append(Turn(said[0].speaker, *word.span, texts, is_fixed=True))
+        return part
+
+    def _aligned_turn(self, cache: PosteriorCache, turn: Turn, progress: Progress) -> Alignment:
+        words = self.words(turn.words)
+        if not turn.is_fixed:
+            return Aligner(cache, self.tolerance).align(words, progress, turn.start, turn.end)
+        words[0] = words[0]._replace(may_follow_pause=False)
+        words[-1] = words[-1]._replace(may_precede_pause=False)
+        try:
+            return Aligner(cache, None).align(words, progress, turn.start, turn.end)
+        except NoPath:
+            cause = f"“{' '.join(turn.words)}” is too short for its phones"
+            return Alignment(words, mismatches=[Label(turn.start, turn.end or turn.start, cause, Source.MODEL)])
+
+    def _marks(self, mismatches: list[Label], end: float) -> Tier:
+        """Points a microsecond apart at least, since Praat keeps only one at any time."""
+        times = [label.start + number * 1e-6 for number, label in enumerate(sorted(mismatches, key=start_of))]
+        texts = [label.text for label in sorted(mismatches, key=start_of)]
+        marks = [Label(time, time, text, Source.MODEL) for time, text in zip(times, texts, strict=True)]
+        return Tier(MISMATCHES, marks, 0.0, end, is_points=True, model=self.model.name)
+
+    def retime(self, recording: Recording, progress: Progress, onto: Annotation = _NOTHING) -> Aligned:
         """The same phone labels at new times. Words keep to their phones."""
-        audio = self.corpus.audio(recording)
-        result = Aligned(self.corpus.fitted_annotation(recording))
-        tiers = {name: tier for name, tier in self.corpus.phone_tiers(result.original).items() if tier.labelled}
+        result = Aligned(self.corpus.labels.read_fitted(recording, progress))
+        tiers = {name: tier for name, tier in result.original.by_speaker(Role.PHONES).items() if not tier.is_blank}
         if not tiers:
             raise FileError(recording.audio, "has no phone labels to retime")
-        for speaker, tier in tiers.items():
-            prefix = f"{speaker} - " if len(tiers) > 1 else ""
+        for speaker, phones in tiers.items():
+            cache = PosteriorCache(self.model, self.corpus.catalogue.audio(recording, speaker))
+            words, old = result.original.by_speaker(Role.WORDS).get(speaker), onto.by_speaker(Role.PHONES).get(speaker)
             with blaming(recording.audio):
-                labels = self._retimed(self.corpus.audio(recording, speaker), tier.labels, progress, 0.0, None)
-            if words := self.corpus.word_tiers(result.original).get(speaker):
-                result.tiers.append(
-                    model_tier(f"{prefix}words", _carried(words.labelled, tier.labelled, labels), audio.duration)
-                )
-            result.tiers.append(model_tier(f"{prefix}phones", labels, audio.duration))
+                if old and old.model and not old.is_untouched.all():
+                    phones, words, indices = old, onto.by_speaker(Role.WORDS).get(speaker), range(len(old.labels))
+                    labels = retimed_between_corrections(cache, self.corpus.conventions, old, indices, progress)
+                else:
+                    labels = retimed(cache, self.corpus.conventions, phones.labels, progress)
+            name = speaker if len(tiers) > 1 or old else ""
+            if words:
+                moved = carried(words.labelled, phones.labelled, labels)
+                result.tiers.append(self._tier(Role.WORDS, name, moved, cache.audio.duration))
+            result.tiers.append(self._tier(Role.PHONES, name, labels, cache.audio.duration))
         return result
 
-    def _retimed(
-        self, audio: AudioFile, labels: Sequence[Label], progress: Progress, start: float, end: float | None
-    ) -> list[Label]:
-        """A pause may come where there was a blank, and at the ends of a whole recording, but not beside a labelled
-        one.
-        """
-        phone_set, words = self.corpus.phone_set, []
-        phones = [self.corpus.phone(label.text) or NOISE if label.text.strip() else None for label in labels]
-        spoken = [n for n, phone in enumerate(phones) if phone]
 
-        def may_pause(left: int, right: int) -> bool:
-            sides = [phones[n] for n in (left, right) if 0 <= n < len(phones)]
-            return (right - left > 1 or (end is None and len(sides) == 1)) and all(
-                phone and phone.ipa for phone in sides
-            )
-
-        for before, n, after in zip([-1, *spoken], spoken, [*spoken[1:], len(labels)], strict=False):
-            phone, previous = phones[n] or NOISE, phones[before] if before == n - 1 >= 0 else None
-            unit = phone._replace(symbol=labels[n].text, ipa=labelled_part(phone, previous, phone_set))
-            words.append(
-                Word(unit.symbol, [(unit,)], may_pause(before, n), may_pause(n, after), phone_set.stops == "whole")
-            )
-        found = (
-            Aligner(PosteriorCache(self.model, audio), None, is_broad=False)
-            .align(words, progress, start, end)
-            .phone_labels()
-        )
-        if len(found) < len(words):
-            raise ContentError("too short for its phones")
-        return found
-
-    def realign(
-        self, audio: AudioFile, annotation: Annotation, index: int, start: float, end: float, progress: Progress
-    ) -> Annotation:
-        """Redo the labels of tier `index` within a span. Boundaries that a person placed among a model's stay fixed.
-
-        Phones are retimed. Text on any other tier is aligned into the speaker's words and phones.
-        """
-        tier = annotation.tiers[index]
-        labels = tier.between(start, end) or tier.labels[tier.index_at(start) :][:1]
-        phone_tiers, word_tiers = self.corpus.phone_tiers(annotation), self.corpus.word_tiers(annotation)
-        speaker = next(
-            (n for n, t in [*phone_tiers.items(), *word_tiers.items()] if t is tier),
-            tier.name * (tier.name in phone_tiers),
-        )
-        found: dict[str, list[Label]] = defaultdict(list)
-        for run in _between_fixed_boundaries(labels):
-            span = run[0].start, run[-1].end
-            if tier is phone_tiers.get(speaker):
-                found["phones"] += _covering(self._retimed(audio, run, progress, *span), *span)
-                continue
-            words = self._words([word for label in run for word in words_in(label.text)])
-            if words and tier is word_tiers.get(speaker):  # a single word's edges are the user's
-                words[0] = words[0]._replace(may_follow_pause=len(words_in(run[0].text)) != 1)
-                words[-1] = words[-1]._replace(may_precede_pause=len(words_in(run[-1].text)) != 1)
-            alignment = Aligner(PosteriorCache(self.model, audio), None).align(words, progress, *span)
-            found["words"] += _covering(alignment.word_labels(), *span)
-            found["phones"] += _covering(alignment.phone_labels(), *span)
-        if not any(label.text for label in found["phones"]):
-            raise ContentError("The selection has no text to align.")
-        for name, own in (("words", word_tiers), ("phones", phone_tiers)):
-            target = own.get(speaker) or Tier.spanning(
-                f"{speaker} - " * bool(speaker) + name, [], annotation.start, annotation.end
-            )
-            place = next((n for n, each in enumerate(annotation.tiers) if each is target), len(annotation.tiers))
-            annotation = annotation.spliced(place, 1, [overlaid(target, found[name])]) if found[name] else annotation
-        return annotation
-
-
-def _between_fixed_boundaries(labels: Sequence[Label]) -> list[list[Label]]:
-    runs, is_mixed = [[labels[0]]], not all(label.trusted for label in labels)
-    for label in labels[1:]:
-        if not (is_mixed and label.trusted and runs[-1][-1].trusted):
-            runs[-1].append(label)
-        else:
-            runs.append([label])
-    return runs
-
-
-def _covering(labels: list[Label], start: float, end: float) -> list[Label]:
-    return [label._replace(source=Source.MODEL) for label in Tier.spanning("", labels, start, end).labels]
-
-
-def _carried(words: Sequence[Label], old: Sequence[Label], new: Sequence[Label]) -> list[Label]:
-    """Each word from the new start of its first phone to the new end of its last."""
-    carried: list[Label] = []
-    middles = np.array([label.middle for label in old])
-    for word in words:
-        first, last = np.searchsorted(middles, [word.start, word.end])
-        if last > first:
-            carried.append(new[first]._replace(end=new[last - 1].end, text=word.text, confidence=None))
-    return carried
+def _within(phones: list[Label], word: Label) -> list[Label]:
+    """The phones whose middle lies in a word, cut off at its edges."""
+    own = (phone for phone in phones if word.start <= phone.middle < word.end)
+    return [phone._replace(start=max(phone.start, word.start), end=min(phone.end, word.end)) for phone in own]

@@ -3,7 +3,7 @@
 from functools import cache
 
 from workbench.alignment.phone_model import PhoneModel
-from workbench.corpus.corpus import Corpus
+from workbench.corpus.conventions import Conventions
 from workbench.formats.model_file import read_model
 from workbench.storage import MODELS
 
@@ -15,9 +15,9 @@ def shipped_phone_model() -> PhoneModel:
     return PhoneModel.from_state(read_model(PATH)[1])
 
 
-def corpus_model(corpus: Corpus) -> PhoneModel:
-    """The one learnt from the corpus's corrections, or else the shipped one."""
-    return PhoneModel.from_state(read_model(corpus.own_aligner)[1]) if corpus.own_aligner else shipped_phone_model()
+def corpus_model(conventions: Conventions) -> PhoneModel:
+    """The aligner learnt from the corpus's corrections, or else the shipped one."""
+    return PhoneModel.from_state(read_model(path)[1]) if (path := conventions.own_aligner) else shipped_phone_model()
 
 
 def starting_point(front_end: str) -> PhoneModel | None:

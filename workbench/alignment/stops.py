@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.acoustics import front_ends
 from workbench.acoustics.sound import Sound
-from workbench.annotation.model import Label, Source
-from workbench.corpus.utterances import Segment, Utterance
+from workbench.annotation.label import Label, Source
+from workbench.datasets.utterances import Segment, Utterance
 from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import Phone, PhoneSet
 

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import PhoneModel, Posteriors
+from workbench.alignment.phone_model import PhoneModel, PhonePosteriors
 from workbench.formats.tables import read_table
 from workbench.phonetics import ipa
 from workbench.storage import RESOURCES
@@ -36,7 +36,7 @@ def _members(unit: str, phones: tuple[str, ...], is_broad: bool) -> Array:
 
 
 class UnitScores:
-    def __init__(self, model: PhoneModel, posteriors: Posteriors, units: Sequence[str], is_broad: bool) -> None:
+    def __init__(self, model: PhoneModel, posteriors: PhonePosteriors, units: Sequence[str], is_broad: bool) -> None:
         members = np.array([_members(unit, tuple(model.phones), is_broad) for unit in units]).T
         self.probabilities = posteriors.phones @ members
         self.likelihoods = np.log(self.probabilities + _FLOOR) - _PRIOR_WEIGHT * np.log(model.priors @ members).astype(

@@ -1,1 +1,1 @@
-"""Tiers of labels, the edits that change them, and undo."""
+"""Tiers of labels, the edits that people make to them, the rule by which models change them, and undo."""

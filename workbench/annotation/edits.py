@@ -1,18 +1,42 @@
-"""Edits as functions from tiled tiers to new ones. A label that an edit touches becomes a person's."""
+"""A person's edits, as functions from tiled tiers to new ones. Each text or boundary that one sets becomes theirs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from workbench.annotation.model import Annotation, Label, Source, Tier
+import numpy as np
+
+from workbench.annotation.label import Label, Source
+from workbench.annotation.label_array import Labels
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.regions import with_region
 from workbench.errors import WorkbenchError
 
-SHORTEST = 1e-4  # no edit makes an interval shorter than this
-MISMATCHES = "mismatches"  # the tier on which the aligner marks where a transcript does not fit
-Boundary = tuple[int, int]  # tier index, label index
+SHORTEST = 1e-4  # No edit makes an interval shorter than this many seconds.
+Boundary = tuple[int, int]  # This is a tier's index, and that of the label which starts there.
 
 
 class EditError(WorkbenchError):
     """An edit that cannot be made."""
+
+
+def _with_text(label: Label, text: str) -> Label:
+    if not label.duration:
+        return label.made_by(Source.PERSON)._replace(text=text, confidence=None)
+    return label._replace(text=text, source=Source.PERSON, confidence=None)
+
+
+def _with_start(label: Label, time: float) -> Label:
+    return _adopted(label._replace(start=time, start_source=Source.PERSON, boundary_confidence=None))
+
+
+def _with_end(label: Label, time: float) -> Label:
+    return _adopted(label._replace(end=time, end_source=Source.PERSON))
+
+
+def _adopted(label: Label) -> Label:
+    """Someone who has placed both of a label's boundaries has made the label their own."""
+    is_placed = label.start_source is Source.PERSON and label.end_source is Source.PERSON
+    return _with_text(label, label.text) if is_placed else label
 
 
 def add_boundary(tier: Tier, time: float) -> Tier:
@@ -20,12 +44,13 @@ def add_boundary(tier: Tier, time: float) -> Tier:
     if tier.boundary_at(time, SHORTEST) is not None:
         raise EditError("There is a boundary here already.")
     if tier.is_points:
-        return tier.spliced(tier.indices_between(time, time).start, 0, [Label(time, time)])
+        return tier.spliced(tier.indices_between(time, time).start, 0, [Label(time, time, "", Source.PERSON)])
     if not tier.start + SHORTEST <= time <= tier.end - SHORTEST:
         raise EditError("A boundary cannot lie at the edge of a tier.")
     index = tier.index_at(time)
     label = tier.labels[index]
-    return tier.spliced(index, 1, [Label(label.start, time, label.text), Label(time, label.end)])
+    right = Label(time, label.end, "", Source.PERSON, end_source=label.end_source)
+    return tier.spliced(index, 1, [_with_end(label, time), right])
 
 
 def add_boundaries(tier: Tier, times: Iterable[float]) -> Tier:
@@ -46,14 +71,34 @@ def remove_boundary(tier: Tier, index: int) -> Tier:
     if index not in tier.boundaries:
         raise EditError("Select a boundary first.")
     if tier.is_points:
-        return tier.spliced(index, 1, [])
+        return _vacated(tier, index).spliced(index, 1, [])
     left, right = tier.labels[index - 1 : index + 1]
-    return tier.spliced(index - 1, 2, [Label(left.start, right.end, left.text + right.text)])
+    joined = left._replace(end=right.end, end_source=right.end_source, accepted=False)
+    return tier.spliced(index - 1, 2, [_with_text(joined, left.text + right.text)])
+
+
+def _vacated(tier: Tier, index: int) -> Tier:
+    """The place that a model's point leaves counts as finished, so that no model puts the point back."""
+    return replace(tier, finished=with_region(tier.finished, tier.labels[index].span)) if tier.model else tier
 
 
 def set_text(tier: Tier, index: int, text: str) -> Tier:
     label = tier.labels[index]
-    return tier if text == label.text else tier.spliced(index, 1, [Label(label.start, label.end, text)])
+    return tier if text == label.text else tier.spliced(index, 1, [_with_text(label, text)])
+
+
+def set_texts(tier: Tier, texts: Mapping[int, str]) -> Tier:
+    """Give many labels new texts at once, by their indices."""
+    changed = {index: text for index, text in texts.items() if text != tier.labels[index].text}
+    new = Labels.of(_with_text(tier.labels[index], text) for index, text in changed.items())
+    order = np.arange(len(tier.labels))
+    order[list(changed)] = len(tier.labels) + np.arange(len(new))
+    return tier.with_labels(Labels.joined([tier.labels, new]).where(order))
+
+
+def accept(tier: Tier, index: int) -> Tier:
+    """Vouch for one label as it is."""
+    return tier.spliced(index, 1, [tier.labels[index]._replace(accepted=True)])
 
 
 def coincident(annotation: Annotation, time: float) -> list[Boundary]:
@@ -73,10 +118,9 @@ def move_boundaries(annotation: Annotation, boundaries: Sequence[Boundary], time
         if label.start == time:
             continue
         if tier.is_points:
-            tier = tier.spliced(index, 1, [Label(time, time, label.text)])
+            tier = _vacated(tier, index).spliced(index, 1, [Label(time, time, label.text, Source.PERSON)])
         else:
-            left = tier.labels[index - 1]
-            tier = tier.spliced(index - 1, 2, [Label(left.start, time, left.text), Label(time, label.end, label.text)])
+            tier = tier.spliced(index - 1, 2, [_with_end(tier.labels[index - 1], time), _with_start(label, time)])
         annotation = annotation.with_tier(number, tier)
     return annotation
 
@@ -87,45 +131,8 @@ def _room(tier: Tier, index: int) -> tuple[float, float]:
     return before + SHORTEST, after - SHORTEST
 
 
-def overlaid(tier: Tier, labels: Sequence[Label]) -> Tier:
-    """An interval tier with ordered, disjoint `labels` laid over it; what they cover is cut away."""
-    if not labels:
-        return tier
-    first, last = tier.index_at(labels[0].start), tier.index_at(labels[-1].end)
-    start, end = tier.labels[first].start, tier.labels[last].end
-    result: list[Label] = []
-    reached = start
-    for label in labels:
-        result += [*clipped(tier, reached, label.start), label]
-        reached = label.end
-    part = Tier.spanning(tier.name, [*result, *clipped(tier, reached, end)], start, end)
-    spliced = tier.spliced(first, last + 1 - first, part.labels)
-    return replace(spliced, start=spliced.labels[0].start, end=spliced.labels[-1].end)
-
-
-def clipped(tier: Tier, start: float, end: float) -> list[Label]:
-    """The parts of a tier's labels that lie within a span."""
-    inside = tier.between(start, end) if end > start else ()
-    return [label._replace(start=max(label.start, start), end=min(label.end, end)) for label in inside]
-
-
-def shifted(labels: Iterable[Label], seconds: float) -> list[Label]:
-    return [label._replace(start=label.start + seconds, end=label.end + seconds) for label in labels]
-
-
-def part_of(tier: Tier, start: float, end: float) -> Tier:
-    """The labels of a span, timed from its start."""
-    return replace(tier, labels=tuple(shifted(clipped(tier, start, end), -start)), start=0.0, end=end - start)
-
-
-def excerpt(annotation: Annotation, start: float, end: float) -> Annotation:
-    return replace(
-        annotation, tiers=tuple(part_of(t, start, end) for t in annotation.tiers), start=0.0, end=end - start
-    )
-
-
 def blank_tier(annotation: Annotation, name: str, is_points: bool = False) -> Tier:
-    labels = () if is_points else (Label(annotation.start, annotation.end),)
+    labels = () if is_points else (Label(annotation.start, annotation.end, "", Source.PERSON),)
     return Tier(name, labels, annotation.start, annotation.end, is_points)
 
 
@@ -135,36 +142,17 @@ def move_tier(annotation: Annotation, index: int, to: int) -> Annotation:
     return annotation.spliced(index, 1, []).spliced(to, 0, [annotation.tiers[index]])
 
 
-def mark_checked(annotation: Annotation, checked: bool) -> Annotation:
-    """Vouch for a whole recording, and so for the labels in it that models made; or take that back."""
+def mark_checked(annotation: Annotation, checked: bool, shown: Collection[int] | None = None) -> Annotation:
+    """Vouch for the tiers whose indices are `shown`, by default all; or take every such check back.
 
-    def marked(tier: Tier) -> Tier:
-        labels = (label if label.source is Source.PERSON else label._replace(checked=checked) for label in tier.labels)
-        return replace(tier, labels=tuple(labels))
+    Labels that were accepted one by one stay accepted either way.
+    """
 
-    return replace(annotation, tiers=tuple(map(marked, annotation.tiers)), checked=checked)
+    def marked(index: int, tier: Tier) -> Tier:
+        if not checked:
+            return replace(tier, finished=tuple((start, end) for start, end in tier.finished if start == end))
+        if (shown is not None and index not in shown) or (tier.is_blank and not tier.model):
+            return tier
+        return replace(tier, finished=with_region(tier.finished, (tier.start, tier.end)))
 
-
-def model_tier(name: str, labels: Iterable[Label], duration: float) -> Tier:
-    """A tier of which even the blanks are marked as a model's."""
-    tier = Tier.spanning(name, labels, 0.0, duration)
-    return replace(tier, labels=tuple(label._replace(source=Source.MODEL) for label in tier.labels))
-
-
-def is_personal(tier: Tier) -> bool:
-    return any(label.trusted for label in tier.labelled)
-
-
-def with_results(annotation: Annotation, results: Iterable[Tier]) -> Annotation:
-    """A result replaces an earlier model's tier of its name. Beside a person's, it is named "… (model)"."""
-    results = list(results)
-    if any(tier.name.endswith("phones") for tier in results):  # a new alignment outdates the last one's complaints
-        annotation = replace(
-            annotation, tiers=tuple(t for t in annotation.tiers if t.name != MISMATCHES or is_personal(t))
-        )
-    for result in results:
-        while (old := annotation.find(result.name)) and is_personal(old):
-            result = replace(result, name=f"{result.name} (model)")
-        place = annotation.tiers.index(old) if old else len(annotation.tiers)
-        annotation = annotation.spliced(place, 1, [result])
-    return replace(annotation, checked=False)
+    return replace(annotation, tiers=tuple(marked(*each) for each in enumerate(annotation.tiers)), checked=checked)

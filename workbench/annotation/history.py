@@ -1,11 +1,15 @@
 """Unlimited undo. Edits, undos and redos all yield one kind of record, a `Change`."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, count
-from operator import ne
+from typing import Any
 
-from workbench.annotation.model import Annotation, Label, Tier
+import numpy as np
+
+from workbench.annotation.label_array import Array, Labels
+from workbench.annotation.model import Annotation, Tier
+
+Items = Sequence[Any]
 
 
 @dataclass(frozen=True)
@@ -13,7 +17,7 @@ class LabelSplice:
     tier: int
     first: int
     count: int
-    labels: tuple[Label, ...]
+    labels: Labels
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,13 @@ class Change:
     @classmethod
     def between(cls, old: Annotation, new: Annotation) -> "Change":
         if list(map(_heading, old.tiers)) != list(map(_heading, new.tiers)):
-            first, removed, added = _difference(old.tiers, new.tiers)
+            first, removed, added = _tier_difference(old.tiers, new.tiers)
             return cls(new.checked, first, removed, new.tiers[first : first + added])
         splices = []
         for number, (before, after) in enumerate(zip(old.tiers, new.tiers, strict=True)):
             if before is not after:
-                first, removed, added = _difference(before.labels, after.labels)
-                splices.append(LabelSplice(number, first, removed, after.labels[first : first + added]))
+                first, removed, added = _difference(before.labels, after.labels, Labels.differs_from)
+                splices.append(LabelSplice(number, first, removed, after.labels[first : first + added].compacted()))
         return cls(new.checked, splices=tuple(splices))
 
     def applied_to(self, annotation: Annotation) -> Annotation:
@@ -90,12 +94,17 @@ class History:
 
 
 def _heading(tier: Tier) -> Tier:
-    return replace(tier, labels=())
+    return tier.with_labels(())
 
 
-def _difference(old: Sequence[object], new: Sequence[object]) -> tuple[int, int, int]:
+def _tier_difference(old: Sequence[Tier], new: Sequence[Tier]) -> tuple[int, int, int]:
+    return _difference(old, new, lambda a, b: np.array([x != y for x, y in zip(a, b, strict=True)], bool))
+
+
+def _difference(old: Items, new: Items, differs: Callable[[Any, Any], Array]) -> tuple[int, int, int]:
     """Where two sequences first differ, and how long each one's differing part is."""
     shared = min(len(old), len(new))
-    head = next(compress(count(), map(ne, old, new)), shared)
-    tail = min(next(compress(count(), map(ne, reversed(old), reversed(new))), shared), shared - head)
+    head = int(np.append(differs(old[:shared], new[:shared]), True).argmax())
+    left = shared - head
+    tail = int(np.append(differs(old[len(old) - left :], new[len(new) - left :])[::-1], True).argmax())
     return head, len(old) - head - tail, len(new) - head - tail

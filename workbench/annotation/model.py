@@ -1,99 +1,136 @@
-"""Immutable labels, tiers and annotations. Times are in seconds."""
+"""Immutable tiers and annotations. Times are in seconds."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from operator import attrgetter
-from typing import NamedTuple
+
+import numpy as np
+
+from workbench.annotation.label import Label, Source, Span
+from workbench.annotation.label_array import Array, Labels
 
 start_of, end_of = attrgetter("start"), attrgetter("end")
 
 
-class Source(StrEnum):
-    PERSON = "person"
-    MODEL = "model"
-    DERIVED = "derived"  # by rule, from another tier
+class Role(StrEnum):
+    UTTERANCES = "utterances"
+    WORDS = "words"
+    PHONES = "phones"
+    GUESSES = "guesses"  # A recogniser chose these words, so they are never taken for what was said.
+    ALTERNATIVE = "alternative"  # This is a second version of another tier, kept only for comparison.
+    OTHER = "other"
 
 
-class Label(NamedTuple):
-    """An interval, or a point if `start == end`."""
-
-    start: float
-    end: float
-    text: str = ""
-    source: Source = Source.PERSON
-    checked: bool = False
-    confidence: float | None = None
-    boundary_confidence: float | None = None  # of the start
-
-    @property
-    def duration(self) -> float:
-        return self.end - self.start
-
-    @property
-    def middle(self) -> float:
-        return (self.start + self.end) / 2
-
-    @property
-    def trusted(self) -> bool:
-        """Whether a person made or checked it."""
-        return self.source is Source.PERSON or self.checked
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Tier:
-    """Labels in time order: intervals, or points if `is_points`."""
+    """Labels in time order: intervals, or points if `is_points`.
+
+    `model` names the model that is on record as having made the tier. `finished` holds the regions that a person has
+    checked, in order. `role`, `speaker` and `bare_name`, the name without the speaker's, are worked out on reading.
+    """
 
     name: str
-    labels: tuple[Label, ...]
+    labels: Labels
     start: float
     end: float
-    is_points: bool = False
+    is_points: bool
+    model: str
+    finished: tuple[Span, ...]
+    role: Role = field(compare=False)
+    speaker: str = field(compare=False)
+    bare_name: str = field(compare=False)
+
+    def __init__(
+        self,
+        name: str,
+        labels: Iterable[Label],
+        start: float,
+        end: float,
+        is_points: bool = False,
+        model: str = "",
+        finished: tuple[Span, ...] = (),
+        role: Role = Role.OTHER,
+        speaker: str = "",
+        bare_name: str = "",
+    ) -> None:
+        array = Labels.of(labels)
+        vars(self).update(
+            name=name,
+            labels=array if array.finished == finished else replace(array, finished=finished),
+            start=start,
+            end=end,
+            is_points=is_points,
+            model=model,
+            finished=finished,
+            role=role,
+            speaker=speaker,
+            bare_name=bare_name if speaker and bare_name else name,
+        )
 
     @classmethod
-    def spanning(cls, name: str, labels: Iterable[Label], start: float, end: float) -> "Tier":
-        """An interval tier in which blanks fill the gaps between ordered, disjoint `labels`."""
+    def spanning(
+        cls, name: str, labels: Iterable[Label], start: float, end: float, blanks: Source = Source.UNKNOWN
+    ) -> "Tier":
+        """An interval tier in which blanks from the source `blanks` fill the gaps between ordered, disjoint labels."""
         tiled: list[Label] = []
         reached = start
         for label in labels:
             if label.start > reached:
-                tiled.append(Label(reached, label.start))
+                tiled.append(Label(reached, label.start, "", blanks))
             tiled.append(label)
             reached = label.end
         if reached < end or not tiled:
-            tiled.append(Label(reached, end))
-        return cls(name, tuple(tiled), tiled[0].start, tiled[-1].end)
+            tiled.append(Label(reached, end, "", blanks))
+        return cls(name, tiled, tiled[0].start, tiled[-1].end)
 
-    @property
-    def speaker(self) -> str:
-        """In an interview, tiers are named as "Mary - phones"."""
-        return self.name.rpartition(" - ")[0]
+    def with_labels(self, labels: Iterable[Label]) -> "Tier":
+        return replace(self, labels=Labels.of(labels))
 
-    @property
-    def role(self) -> str:
-        """Its name without any speaker's."""
-        return self.name.rpartition(" - ")[2]
+    def spliced(self, first: int, count: int, labels: Iterable[Label]) -> "Tier":
+        return self.with_labels(Labels.joined([self.labels[:first], Labels.of(labels), self.labels[first + count :]]))
+
+    def for_speaker(self, speaker: str) -> "Tier":
+        """The tier as one speaker's among several, named as "Mary - phones"."""
+        return replace(self, name=f"{speaker} - {self.bare_name}", speaker=speaker) if speaker else self
 
     @property
     def labelled(self) -> list[Label]:
-        return [label for label in self.labels if label.text.strip()]
+        """The labels that are more than blank."""
+        return list(self.labels.where(self.labels.has_text()))
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.labels.has_text().any()
+
+    @property
+    def is_untouched(self) -> Array:
+        """Whether each label is on record as a model's, with no person having changed, emptied or checked it."""
+        return self.labels.is_from(Source.MODEL, Source.DERIVED) & ~self.labels.is_checked & bool(self.model)
 
     def index_at(self, time: float) -> int:
         """The last label that starts at or before `time`, else the first."""
-        return max(0, bisect_right(self.labels, time, key=start_of) - 1)
+        return max(0, int(self.labels.starts.searchsorted(time, "right")) - 1)
 
     def text_at(self, time: float) -> str:
         label = self.labels[self.index_at(time)] if self.labels else None
         return label.text if label and label.start <= time <= label.end else ""
 
+    def has_text_at(self, times: Array) -> Array:
+        """Whether a label that is more than blank covers each of `times`."""
+        if not self.labels:
+            return np.zeros(len(times), bool)
+        indices = self.labels.starts.searchsorted(times, "right") - 1
+        return (indices >= 0) & (times <= self.labels.ends[indices]) & self.labels.has_text()[indices]
+
     def indices_between(self, start: float, end: float) -> range:
         """The intervals that overlap a span, or the points within it."""
+        starts, ends = self.labels.starts, self.labels.ends
         if self.is_points:
-            return range(bisect_left(self.labels, start, key=end_of), bisect_right(self.labels, end, key=start_of))
-        return range(bisect_right(self.labels, start, key=end_of), bisect_left(self.labels, end, key=start_of))
+            return range(ends.searchsorted(start, "left"), starts.searchsorted(end, "right"))
+        return range(ends.searchsorted(start, "right"), starts.searchsorted(end, "left"))
 
-    def between(self, start: float, end: float) -> tuple[Label, ...]:
+    def between(self, start: float, end: float) -> Labels:
         indices = self.indices_between(start, end)
         return self.labels[indices.start : indices.stop]
 
@@ -103,21 +140,18 @@ class Tier:
         return range(0 if self.is_points else 1, len(self.labels))
 
     def nearest_boundary(self, time: float) -> int | None:
-        after = bisect_left(self.labels, time, key=start_of)
+        after = int(self.labels.starts.searchsorted(time))
         near = [index for index in (after - 1, after) if index in self.boundaries]
-        return min(near, key=lambda index: abs(self.labels[index].start - time), default=None)
+        return min(near, key=lambda index: abs(self.labels.starts[index] - time), default=None)
 
-    def boundary_at(self, time: float, tolerance: float = 1e-9) -> int | None:
+    def boundary_at(self, time: float, tolerance: float = 1e-7) -> int | None:
         index = self.nearest_boundary(time)
-        return index if index is not None and abs(self.labels[index].start - time) <= tolerance else None
-
-    def spliced(self, first: int, count: int, labels: Iterable[Label]) -> "Tier":
-        return replace(self, labels=(*self.labels[:first], *labels, *self.labels[first + count :]))
+        return index if index is not None and abs(self.labels.starts[index] - time) <= tolerance else None
 
 
 @dataclass(frozen=True)
 class Annotation:
-    """All of a recording's tiers. `checked` says that a person has been through them."""
+    """All of a recording's tiers. `checked` says that a person has been through those that were then shown."""
 
     tiers: tuple[Tier, ...]
     start: float
@@ -140,8 +174,18 @@ class Annotation:
             return tier
         raise KeyError(name)
 
+    def by_speaker(self, role: Role) -> dict[str, Tier]:
+        """The tiers that have a role, by their speaker. Where no name is given, the speaker is ""."""
+        return {tier.speaker: tier for tier in self.tiers if tier.role is role}
+
+    def index_of(self, tier: Tier) -> int:
+        return next(index for index, each in enumerate(self.tiers) if each is tier)
+
+    def with_tiers(self, tiers: Iterable[Tier]) -> "Annotation":
+        return replace(self, tiers=tuple(tiers))
+
     def spliced(self, first: int, count: int, tiers: Iterable[Tier]) -> "Annotation":
-        return replace(self, tiers=(*self.tiers[:first], *tiers, *self.tiers[first + count :]))
+        return self.with_tiers((*self.tiers[:first], *tiers, *self.tiers[first + count :]))
 
     def with_tier(self, index: int, tier: Tier) -> "Annotation":
         return self.spliced(index, 1, [tier])

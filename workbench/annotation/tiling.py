@@ -1,9 +1,11 @@
 """Making tiers as other tools write them fit the rule that intervals follow each other without gap or overlap."""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from workbench.annotation.model import Annotation, Label, Tier, start_of
+import numpy as np
+
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Tier, start_of
 
 ROUNDING = 0.001  # neighbours that miss each other by no more than this were meant to meet
 SLIVER = 1e-6
@@ -29,17 +31,21 @@ def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> li
         else:
             layers.append([label])
     names = [tier.name, *(f"{tier.name} {number}" for number in range(2, len(layers) + 1))]
-    tiers = [Tier.spanning(name, layer, start, end) for name, layer in zip(names, layers, strict=True)]
+    blanks = Source.MODEL if tier.model else tier.labels[0].source if tier.labels else Source.UNKNOWN
+    tiers = [
+        replace(tier, name=name, labels=Tier.spanning(name, layer, start, end, blanks).labels, start=start, end=end)
+        for name, layer in zip(names, layers, strict=True)
+    ]
     if not points:
         return tiers
-    marks = Tier(f"{tier.name} points", tuple(sorted(points, key=start_of)), start, end, is_points=True)
+    marks = Tier(f"{tier.name} points", sorted(points, key=start_of), start, end, is_points=True, model=tier.model)
     return [*tiers, marks] if layers[0] else [replace(marks, name=tier.name)]
 
 
 def tiled_annotation(tiers: list[Tier], overlap: float = ROUNDING, end: float = 0.0) -> Annotation:
     """Loose tiers as an annotation that runs from zero, or earlier, to `end` or their last label."""
-    start = min([0.0, *(label.start for tier in tiers for label in tier.labels)])
-    end = max([end, *(label.end for tier in tiers for label in tier.labels)])
+    start = min([0.0, *(float(tier.labels.starts.min()) for tier in tiers if tier.labels)])
+    end = max([end, *(float(tier.labels.ends.max()) for tier in tiers if tier.labels)])
     end = end if end > start else start + 1
     return Annotation(tuple(part for tier in tiers for part in tiled(tier, start, end, overlap)), start, end)
 
@@ -59,7 +65,7 @@ def fitted(annotation: Annotation, duration: float) -> tuple[Annotation, list[st
         parts = tiled(_stretched(tier, end), start, end)
         if len(parts) > 1:
             notices.append(f"Labels that do not fit on “{tier.name}” are shown on “{parts[1].name}”.")
-        elif parts[0] is not tier and any(a.end > b.start + 1e-12 for a, b in pairwise(tier.labels)):
+        elif parts[0] is not tier and (tier.labels.ends[:-1] > tier.labels.starts[1:] + 1e-12).any():
             notices.append(f"Neighbours on “{tier.name}” overlapped by rounding, and now meet.")
         tiers += parts
     return replace(annotation, tiers=tuple(tiers), start=start, end=end), notices
@@ -69,13 +75,14 @@ def _stretched(tier: Tier, end: float) -> Tier:
     """Let a final blank grow to `end`, so that no boundary appears that nobody placed."""
     if tier.is_points or not tier.labels or tier.labels[-1].text or tier.labels[-1].end >= end:
         return tier
-    return tier.spliced(len(tier.labels) - 1, 1, [tier.labels[-1]._replace(end=end)])
+    return replace(tier.spliced(len(tier.labels) - 1, 1, [tier.labels[-1]._replace(end=end)]), end=end)
 
 
 def _is_tiled(tier: Tier, start: float, end: float) -> bool:
-    reached = start
-    for label in tier.labels:
-        if label.start != reached or label.end <= reached:
-            return False
-        reached = label.end
-    return (tier.start, tier.end, reached) == (start, end, end) and bool(tier.labels)
+    starts, ends = tier.labels.starts, tier.labels.ends
+    return (
+        bool(tier.labels)
+        and (tier.start, tier.end, starts[0], ends[-1]) == (start, end, start, end)
+        and np.array_equal(starts[1:], ends[:-1])
+        and bool((ends > starts).all())
+    )

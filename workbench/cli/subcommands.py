@@ -202,12 +202,16 @@ def design(
     dictionary: Dictionary = None,
     words: Words = None,
     grammar: Annotated[str, Option(metavar="FILE", help="A syllable grammar.")] = "huckvale",
-    language: Language = "en-us",
+    language: Language = None,
 ) -> None:
     """Choose training and test words that cover a syllable grammar."""
     with working():
         show_tables(
-            [workbench.design(dictionary=dictionary, words=words, grammar=grammar, language=language, out=out).summary]
+            [
+                workbench.design(
+                    dictionary=dictionary, words=words, grammar=grammar, language=language or "en-us", out=out
+                ).summary
+            ]
         )
 
 
@@ -287,11 +291,19 @@ def record(
             typer.echo(line)
 
     with working(bar=False) as progress:
-        script = {"carrier": carrier, "repetitions": repetitions, "shuffle": shuffle}
         session = (
             prompts
             if prompts.is_dir()
-            else workbench.new_session(out, prompts, speaker=speaker, device=device, rate=rate, **script)
+            else workbench.new_session(
+                out,
+                prompts,
+                speaker=speaker,
+                device=device,
+                rate=rate,
+                carrier=carrier,
+                repetitions=repetitions,
+                shuffle=shuffle,
+            )
         )
         takes = workbench.record(session, show=show, progress=progress)
         progress.note(*(f"{take.name}: {'; '.join(take.flags)}" for take in takes if take.flags and not take.rejected))

@@ -7,14 +7,17 @@ from pathlib import Path
 from workbench.annotation.model import Annotation, Tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.recordings import find_labellings
+from workbench.corpus.label_store import LabelStore, read_annotation
+from workbench.corpus.scanning import find_labellings
+from workbench.corpus.settings import find_settings
+from workbench.datasets.utterances import read_utterances
 from workbench.errors import FileError, UsageError, WorkbenchError
 from workbench.evaluation.agreement import ListenerAgreement, SegmentAgreement, listener_agreement, segment_agreement
 from workbench.evaluation.agreement_tables import listener_confusions, listener_table, segment_table
 from workbench.evaluation.pages import write_json, write_page
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.table import Table
-from workbench.formats.labels import FORMATS, read_annotation
+from workbench.formats.labels import FORMATS
 from workbench.progress import Progress
 from workbench.threads import map_readable
 from workbench.vowels.listeners import judgements
@@ -58,7 +61,7 @@ def agree(
         if len(paths) == 1:
             agreement = Agreement(_among_listeners(as_corpus(paths[0]), progress), [])
         else:
-            places = [path.path if isinstance(path, Corpus) else Path(path) for path in paths]
+            places = [path.catalogue.path if isinstance(path, Corpus) else Path(path) for path in paths]
             read = [_labellings(path, progress.share(number, len(places))) for number, path in enumerate(places)]
             by_path = {path.absolute(): own for path, own in zip(places, read, strict=True)}
             agreement = Agreement(None, _among_segmentations(places, read, tier, progress), by_path)
@@ -68,9 +71,9 @@ def agree(
 
 
 def _among_listeners(corpus: Corpus, progress: Progress) -> ListenerAgreement:
-    tokens = vowel_tokens(corpus, corpus.utterances(progress))
+    tokens = vowel_tokens(corpus, read_utterances(corpus, progress))
     if not any((judged := judgements(corpus, tokens)).values()):
-        raise FileError(corpus.path, "has no listeners' answers; to compare segmentations, give two paths")
+        raise FileError(corpus.catalogue.path, "has no listeners' answers; to compare segmentations, give two paths")
     return listener_agreement(judged, {token: token.category for token in tokens})
 
 
@@ -100,8 +103,12 @@ def _partner(name: str, own: Annotation, other: Annotation) -> Tier | None:
 def _labellings(path: Path, progress: Progress) -> dict[str, Annotation]:
     if not path.is_dir():
         corpus = None if path.suffix.lower() in FORMATS else Corpus(path)
-        return {"": corpus.annotation(corpus.recordings[0]) if corpus else read_annotation(path)}
+        return {"": corpus.labels.read(corpus.catalogue.recordings[0]) if corpus else read_annotation(path)}
+    labels = LabelStore(find_settings(path.absolute())[1])
     read = map_readable(
-        lambda each: (each.name.casefold(), each.read_labels()), find_labellings(path), progress, "Reading labels"
+        lambda each: (each.name.casefold(), labels.read(each, progress)),
+        find_labellings(path),
+        progress,
+        "Reading labels",
     )
     return {name: annotation for name, annotation in read if annotation.tiers}

@@ -1,18 +1,17 @@
 """Align recordings with their transcripts."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from workbench.alignment.phone_model import PhoneModel
-from workbench.alignment.recordings import Aligned, CorpusAligner
+from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.shipped import corpus_model
-from workbench.annotation.edits import is_personal, with_results
-from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.model import Annotation, Role, Tier
+from workbench.annotation.results import is_protected, with_results
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
-from workbench.commands.outputs import write_result
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.output_folder import Destination, copies_for_alignment
 from workbench.corpus.recordings import Recording
 from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
@@ -30,60 +29,87 @@ def align(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> dict[str, Annotation]:
-    """Each recording's tiers with `words` and `phones` added, by its relative path. With `out`, write them there.
+    """Return each recording's tiers with `words` and `phones` added, by its relative path.
 
+    With `out`, write them to that folder, which may be the corpus itself. Corrections that are there already stay.
     With `retime`, the existing phone labels are kept and given new times.
     """
     corpus, folder = as_corpus(path, dictionary, language), Path(out) if out else None
-    aligner, lexicon = corpus_aligner(corpus, model), corpus.lexicon
-    if retime:
-        corpus.understand_labels()
+    aligner, lexicon = corpus_aligner(corpus, model), corpus.conventions.lexicon
+    destination = Destination(corpus.labels, folder, copies=True) if folder else None
 
     def one(recording: Recording, progress: Progress) -> tuple[list[Tier], Annotation]:
-        result = aligner.retime(recording, progress) if retime else aligner.align(recording, progress)
+        if destination:
+            onto = destination.read(recording)
+        else:
+            own = corpus.labels.read_fitted(recording)
+            onto = own.with_tiers(copies_for_alignment(own))
+        result = aligner.retime(recording, progress, onto) if retime else aligner.align(recording, progress, onto)
         progress.complain(result.complaint(recording))
-        return result.tiers, _making_room(result)
+        return result.tiers, onto
 
-    def write(recording: Recording, result: tuple[list[Tier], Annotation]) -> None:
-        if folder:
-            write_result(corpus, recording, result[0], folder, result[1])
+    with reporting(progress) as progress:
 
-    with reporting(progress) as progress, Batch(corpus, (aligner.model, retime), scheduler) as batch:
-        found = batch.each_recording(one, progress, "Aligning", write, folder)
+        def write(recording: Recording, result: tuple[list[Tier], Annotation]) -> None:
+            if destination:
+                progress.note(*destination.write(recording, result[0], "aligning"))
+
+        options = aligner.model, retime and corpus.conventions.phone_set_name
+        with Batch(corpus, options, scheduler) as batch:
+            found = batch.each_recording(one, progress, "Aligning", write, folder)
         if not retime:
             note_unknown_words(lexicon, (tier for tiers, _ in found.values() for tier in tiers), progress, folder)
-    return {recording.name: with_results(kept, tiers) for recording, (tiers, kept) in found.items()}
+            note_left_alone([recording for recording, (tiers, _) in found.items() if not has_phones(tiers)], progress)
+    return {recording.name: with_results(onto, tiers) for recording, (tiers, onto) in found.items()}
 
 
 def corpus_aligner(corpus: Corpus, model: PathLike | PhoneModel | None) -> CorpusAligner:
-    """With `model`, or else the one that the corpus uses."""
+    """An aligner with `model`, or else with the one that the corpus uses."""
     if model is None:
-        return CorpusAligner(corpus, corpus_model(corpus))
+        return CorpusAligner(corpus, corpus_model(corpus.conventions))
     from workbench.commands.models import as_model  # which loads every kind of recogniser
 
     return CorpusAligner(corpus, as_model(model, PhoneModel))
 
 
-def _making_room(result: Aligned) -> Annotation:
-    """The recording's own tiers, for a copy in which the results have the plain names."""
-    names = {tier.name.casefold() for tier in result.tiers}
-    tiers = result.original.tiers
-    renamed = (
-        replace(t, name=f"{t.name} (original)") if t.name.casefold() in names and is_personal(t) else t for t in tiers
-    )
-    return replace(result.original, tiers=tuple(renamed))
+def propose_alignment(
+    corpus: Corpus, recording: Recording, model: PathLike | PhoneModel | None, progress: Progress
+) -> list[Tier]:
+    """Align one recording, to be looked at before `with_accepted` takes it. Nothing is written.
+
+    The tiers fit round any corrections. Where the phones are not the aligner's at all, they are a fresh second opinion.
+    """
+    own = corpus.labels.read_fitted(recording)
+    is_second_opinion = any(map(is_protected, own.by_speaker(Role.PHONES).values()))
+    onto = own.with_tiers(()) if is_second_opinion else own
+    result = corpus_aligner(corpus, model).align(recording, progress, onto)
+    progress.complain(result.complaint(recording))
+    note_unknown_words(corpus.conventions.lexicon, result.tiers, progress)
+    return result.tiers
+
+
+def has_phones(tiers: Iterable[Tier]) -> bool:
+    return any(tier.role is Role.PHONES for tier in tiers)
+
+
+def note_left_alone(recordings: Sequence[Recording], progress: Progress) -> None:
+    if recordings:
+        progress.note(
+            f"Phones that the aligner did not make were left as they are in {len(recordings):,} of the recordings, "
+            f"such as {recordings[0].name}. To compare them with its own, align into another folder."
+        )
 
 
 def note_unknown_words(lexicon: Lexicon, tiers: Iterable[Tier], progress: Progress, folder: Path | None = None) -> None:
-    """Of those on the aligner's `tiers`.
+    """Name the words on the aligner's `tiers` that no dictionary has.
 
     In `folder`, they are listed as a dictionary, ready to be corrected and used.
     """
-    for word in {label.text for tier in tiers if tier.name.endswith("words") for label in tier.labelled}:
+    for word in {text for tier in tiers if tier.role is Role.WORDS for text in tier.labels.distinct_texts if text}:
         lexicon.pronunciations(word)
     if not (words := sorted(lexicon.generated)):
         return
-    listed = ", ".join(words[:20]) + " …" * (len(words) > 20)
+    listed = ", ".join(words[:20]) + (" …" if len(words) > 20 else "")
     progress.note(f"Not in the dictionary, so given a generated pronunciation ({len(words)}): {listed}")
     if folder:
         text = "".join(f"{word}\t{' '.join(phone.symbol for phone in lexicon.generated[word])}\n" for word in words)

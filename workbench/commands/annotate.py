@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.annotation.edits import model_tier
 from workbench.annotation.model import Annotation
+from workbench.annotation.results import model_tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import write_results
 from workbench.errors import FileError
@@ -25,11 +25,11 @@ def annotate(
     with reporting(progress) as progress:
         material = Material.of(corpus, progress.part(0, 0.6))
         if not material.syllables:
-            raise FileError(corpus.path, "sub-phonemic labels are for recordings of one monosyllable each")
+            raise FileError(corpus.catalogue.path, "sub-phonemic labels are for recordings of one monosyllable each")
         results = {}
         for utterance, example in material.examples(progress.part(0.6, 0.9)).items():
             tiers = [replace(example.stream("monophones"), name=TIER), *example.tiers.values()]
-            results[utterance] = [model_tier(tier.name, tier.labels, tier.end) for tier in tiers]
+            results[utterance] = [model_tier(tier.name, tier.labels, tier.end, "annotator") for tier in tiers]
         if out:
-            write_results(corpus, results, Path(out), progress.part(0.9, 1))
+            write_results(corpus, results, Path(out), progress.part(0.9, 1), "annotating")
     return {utterance.name: Annotation.of(tiers) for utterance, tiers in results.items()}

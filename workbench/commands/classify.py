@@ -8,15 +8,16 @@ from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance, utterances_in
 from workbench.errors import FileError
-from workbench.formats.tables import Row, write_table
+from workbench.formats.tables import TOKEN_COLUMNS, Row, check_table, write_table
+from workbench.outputs import write_output
 from workbench.progress import Progress
-from workbench.storage import write_atomically
 from workbench.vowels.network import Arc, Ranking, ranking
 from workbench.vowels.recipes import VowelModel
 
 NETWORK_VERSION = 1
+_NETWORK_OPENING = b'{"version": 1, "nodes": '
 
 
 class ClassifiedVowel(NamedTuple):
@@ -42,12 +43,11 @@ def classify(
     """
     corpus, classifier = as_corpus(path), as_model(model, VowelModel)
     columns = {f"p_{category}": category for category in classifier.classifier.categories}
-    corpus.understand_labels()
 
     def one(recording: Recording, progress: Progress) -> tuple[list[Row], str]:
         rows: list[Row] = []
         arcs: list[Arc] = []
-        for utterance in corpus.utterances_in(recording, progress):
+        for utterance in utterances_in(corpus, recording, progress):
             arcs = decoded_network(classifier, utterance, progress) if network or not utterance.segments else []
             for start, end, labels, transcription in classified(classifier, utterance, arcs, progress):
                 found = dict(labels)
@@ -58,14 +58,15 @@ def classify(
 
     def write(recording: Recording, result: tuple[list[Row], str]) -> None:
         if network:
-            write_atomically(recording.output(Path(network)).with_suffix(".network.json"), result[1])
+            write_output(recording.output(Path(network)).with_suffix(".network.json"), result[1], _NETWORK_OPENING)
 
-    options = classifier.state(), network and str(Path(network).absolute())
+    options = classifier.state(), corpus.conventions.phone_set_name, network and str(Path(network).absolute())
     with reporting(progress) as progress, Batch(corpus, options, scheduler) as batch:
+        progress.note(*check_table(Path(out), TOKEN_COLUMNS) if out else ())
         found = batch.each_recording(one, progress, "Classifying vowels", write, effort=3)
         rows = [row for own, _ in found.values() for row in own]
         if out:
-            write_table(rows, Path(out), ["file", "start", "end", "label", *columns])
+            write_table(rows, Path(out), [*TOKEN_COLUMNS, *columns])
     return rows
 
 
@@ -87,7 +88,9 @@ def classified(model: VowelModel, utterance: Utterance, arcs: list[Arc], progres
 
 
 def network_json(arcs: list[Arc]) -> str:
-    nodes = {time: number for number, time in enumerate(sorted({time for arc in arcs for time in arc[:2]}))}
+    nodes = {
+        time: number for number, time in enumerate(sorted({time for arc in arcs for time in (arc.start, arc.end)}))
+    }
     listed = [
         {"from": nodes[arc.start], "to": nodes[arc.end], "best": arc.is_best, "vowel": arc.is_vowel}
         | {"labels": {label or "sil": round(p, 4) for label, p in arc.labels if p >= 0.001}}

@@ -1,21 +1,36 @@
 """Convert labels from one format to another."""
 
-from dataclasses import replace
 from pathlib import Path
 
+from workbench.annotation.model import Annotation
+from workbench.commands.inputs import PathLike
+from workbench.corpus.label_store import LabelStore
 from workbench.errors import FileError, UsageError
-from workbench.formats.labels import read_annotation, write_annotation
 
 
-def convert(
-    source: str | Path, target: str | Path, *, tier: str | None = None, format: str | None = None
-) -> list[Path]:
-    """Formats go by extension, unless `format` names the target's. Returns the files written."""
-    annotation = read_annotation(source)
-    if Path(target).exists() and Path(target).samefile(source):
+def convert(source: PathLike, target: PathLike, *, tier: str | None = None, format: str | None = None) -> list[Path]:
+    """Convert a label file, or only its `tier`, and return the files written.
+
+    Formats go by extension, unless `format` names the target's. A TextGrid that is there already gains the new tiers.
+    Any other file is replaced only if it is an earlier conversion that nobody has edited.
+    """
+    source, target = Path(source), Path(target)
+    annotation = LabelStore.around(source).read_file(source)
+    if target.exists() and target.samefile(source):
         raise UsageError(f"{target} is the input; give the output another name.")
     if tier is not None:
         if not (only := annotation.find(tier)):
-            raise FileError(Path(source), f"has no tier “{tier}”, only {', '.join(t.name for t in annotation.tiers)}")
-        annotation = replace(annotation, tiers=(only,))
-    return write_annotation(annotation, target, format)
+            raise FileError(source, f"has no tier “{tier}”, only {', '.join(t.name for t in annotation.tiers)}")
+        annotation = annotation.with_tiers([only])
+    return export_labels(annotation, source, target, format)
+
+
+def export_labels(annotation: Annotation, source: Path, target: Path, format: str | None = None) -> list[Path]:
+    """Write a copy of the labels that came from `source`, and return the files written."""
+    store = LabelStore.around(target)
+    written = store.export(annotation, target, format)
+    grid, other = sorted((source, target), key=lambda path: path.suffix.lower() != ".textgrid")
+    is_pair = grid.suffix.lower() == ".textgrid" and other.suffix.lower() == ".eaf" and not format
+    if is_pair and grid.exists() and grid.resolve().with_suffix("") == other.resolve().with_suffix(""):
+        store.note_conversion(grid, other)
+    return written

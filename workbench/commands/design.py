@@ -8,12 +8,12 @@ from workbench.errors import WorkbenchError
 from workbench.evaluation.scores import percent
 from workbench.evaluation.table import Table, figure
 from workbench.formats.tables import write_table
+from workbench.outputs import write_output
 from workbench.phonetics import ipa
 from workbench.phonetics.lexicon import AMERICAN, Lexicon, cmudict_entries
 from workbench.phonetics.syllables import Syllable, load_grammar
 from workbench.phonetics.transcripts import read_word_list
 from workbench.phonetics.word_lists import WordLists, design_lists
-from workbench.storage import write_atomically
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Design:
 
     def write(self, folder: Path) -> None:
         for name, words in (("train", self.lists.train), ("test", self.lists.test)):
-            write_atomically(folder / f"{name}.txt", "".join(f"{word}\n" for word in words))
+            write_output(folder / f"{name}.txt", "".join(f"{word}\n" for word in words))
         for chart in self.charts:
             write_table(
                 [dict(zip(chart.columns, row, strict=True)) for row in chart.rows],

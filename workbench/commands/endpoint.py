@@ -5,13 +5,15 @@ from functools import cache
 from pathlib import Path
 
 from workbench.acoustics.endpoints import Detector
-from workbench.annotation.edits import model_tier
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.results import model_tier
+from workbench.annotation.signature import signed
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
-from workbench.commands.outputs import write_result
 from workbench.corpus.batch import Batch
+from workbench.corpus.output_folder import Destination
 from workbench.corpus.recordings import Recording
-from workbench.corpus.turns import SPEECH
+from workbench.corpus.roles import END_POINTER, SPEECH
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
@@ -28,12 +30,12 @@ def find_words(audio: AudioFile, progress: Progress, pause: float = 0.3) -> Tier
         progress.report(start / audio.duration, "Finding words")
         end = min(start + _BLOCK, audio.duration)
         words += detector.feed(audio.read(start, end).samples, last=start + _BLOCK > audio.duration)
-    starts = [max(word.start, words[n - 1].end if n else 0.0) for n, word in enumerate(words)]
+    starts = [signed(max(word.start, words[n - 1].end if n else 0.0)) for n, word in enumerate(words)]
     labels = (
-        Label(start, min(word.end, audio.duration), str(n))
+        Label(start if start > 1e-6 else 0.0, min(signed(word.end), audio.duration), str(n), Source.MODEL)
         for n, (start, word) in enumerate(zip(starts, words, strict=True), 1)
     )
-    return model_tier(SPEECH, (label for label in labels if label.duration > 0), audio.duration)
+    return model_tier(SPEECH, (label for label in labels if label.duration > 0), audio.duration, END_POINTER)
 
 
 def named(audio: AudioFile, speech: Tier, prompts: Sequence[Prompt]) -> Tier:
@@ -45,7 +47,10 @@ def named(audio: AudioFile, speech: Tier, prompts: Sequence[Prompt]) -> Tier:
         )
         raise FileError(audio.path, cause)
     return model_tier(
-        SPEECH, [label._replace(text=p.text) for label, p in zip(found, prompts, strict=True)], audio.duration
+        SPEECH,
+        [label._replace(text=p.text) for label, p in zip(found, prompts, strict=True)],
+        audio.duration,
+        END_POINTER,
     )
 
 
@@ -99,7 +104,7 @@ def endpoint(
 
     def one(recording: Recording, progress: Progress) -> tuple[Tier, bool]:
         """The tier, and whether it has as many words as it should."""
-        speech = find_words(audio := corpus.audio(recording), progress, pause)
+        speech = find_words(audio := corpus.catalogue.audio(recording), progress, pause)
         try:
             return named(audio, speech, prompts) if prompts else speech, True
         except FileError as error:
@@ -111,9 +116,12 @@ def endpoint(
 
         def write(recording: Recording, result: tuple[Tier, bool]) -> None:
             if folder:
-                write_result(corpus, recording, result[:1], folder)
+                # The words that are cut out are the new corpus, so the whole take must not be found among them.
+                progress.note(
+                    *Destination(corpus.labels, folder, links=not cut).write(recording, result[:1], "end-pointing")
+                )
             if folder and cut and result[1]:
-                cut_words(corpus.audio(recording), result[0], recording.output(folder).with_suffix(""), quiet)
+                cut_words(corpus.catalogue.audio(recording), result[0], recording.output(folder).with_suffix(""), quiet)
 
         found = batch.each_recording(one, progress, "Finding words", write, folder)
     return {recording.name: Annotation.of([speech]) for recording, (speech, is_right) in found.items() if is_right}

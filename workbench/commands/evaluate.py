@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.annotation.edits import model_tier
-from workbench.annotation.model import Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Role, Tier
+from workbench.annotation.results import model_tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import ranked_text, write_results
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.evaluation.experiment import Evaluation, run_experiment
 from workbench.evaluation.pages import write_json
 from workbench.evaluation.plan import DEFAULT_RECIPES, FRONT_ENDS, HUCKVALE_RECIPES, Plan
@@ -59,14 +60,15 @@ def write_evaluation(evaluation: Evaluation, folder: Path, progress: Progress) -
             results[utterance] += [replace(tier, name=name + suffix) for name, tier in tiers.items()]
     for outcome in evaluation.tiers[:1]:
         for utterance, ranking in next(iter(outcome.rankings.values()), {}).items():
-            results[utterance].append(
-                model_tier("words", [Label(0.0, utterance.audio.duration, ranking[0][0])], utterance.audio.duration)
-            )
+            best = Label(0.0, utterance.audio.duration, ranking[0][0], Source.MODEL)
+            results[utterance].append(model_tier("words", [best], best.end, outcome.system.name, Role.GUESSES))
     for vowels in evaluation.vowels:
         name = "vowels" if vowels is evaluation.vowels[0] else f"vowels ({vowels.recipe})"
         for utterance, tokens in by_utterance(vowels.decisions).items():
-            labels = (Label(*token.span, ranked_text(vowels.decisions[token].ranking)) for token in tokens)
-            results[utterance].append(model_tier(name, labels, utterance.audio.duration))
-    write_results(evaluation.corpus, results, folder, progress)
+            labels = (
+                Label(*token.span, ranked_text(vowels.decisions[token].ranking), Source.MODEL) for token in tokens
+            )
+            results[utterance].append(model_tier(name, labels, utterance.audio.duration, vowels.recipe))
+    write_results(evaluation.corpus, results, folder, progress, "evaluating")
     write_json(folder / "results.json", results_json(evaluation))
     write_report(evaluation, folder / "report.html")

@@ -17,7 +17,11 @@ def as_corpus(source: CorpusLike, dictionary: PathLike | None = None, language: 
     corpus = source if isinstance(source, Corpus) else Corpus(source)
     changes = {"dictionary": dictionary and str(Path(dictionary).absolute()), "language": language}
     changes = {name: value for name, value in changes.items() if value}
-    return corpus.with_changes(corpus.settings.model_copy(update=changes), corpus.edited) if changes else corpus
+    return (
+        corpus.with_changes(corpus.catalogue.settings.model_copy(update=changes), corpus.labels.unsaved)
+        if changes
+        else corpus
+    )
 
 
 @contextmanager

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from workbench.alignment.phone_model import PhoneModel
-from workbench.annotation.model import Annotation
+from workbench.annotation.model import Annotation, Role
 from workbench.commands.align import corpus_aligner
 from workbench.commands.in_place import redo_unchecked
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import save_model
 from workbench.commands.train import train_aligner
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.utterances import Utterance
 from workbench.datasets.splits import cross_validation
+from workbench.datasets.utterances import Utterance, read_utterances
 from workbench.errors import FileError
 from workbench.evaluation.material import Material
 from workbench.evaluation.table import Table, figure
@@ -67,9 +67,9 @@ def learn(
     corpus = as_corpus(path, dictionary)
     old = corpus_aligner(corpus, model).model
     with reporting(progress) as progress:
-        checked = [u for u in corpus.utterances(progress.part(0, 0.05)) if u.annotation.checked and u.segments]
+        checked = [u for u in read_utterances(corpus, progress.part(0, 0.05)) if u.annotation.checked and u.is_trusted]
         if len({utterance.recording for utterance in checked}) < 2:
-            raise FileError(corpus.path, "correct at least two recordings and mark them as checked first")
+            raise FileError(corpus.catalogue.path, "correct at least two recordings and mark them as checked first")
         fold, material = cross_validation(checked, [], 4).folds[-1], Material(corpus, checked, [], by_people=True)
         trial = train_aligner(old.front_end, replace(material, labelled=fold.train), progress.part(0.05, 0.35))
         before, after = (_boundary_scores(corpus, each, fold.test, progress.part(0.35, 0.4)) for each in (old, trial))
@@ -90,7 +90,8 @@ def _boundary_scores(
 
     def errors(utterance: Utterance) -> list[float]:
         assert utterance.phones
-        found = Annotation.of(aligner.retime(utterance.recording, progress.silent()).tiers)[f"{utterance.prefix}phones"]
+        tiers = Annotation.of(aligner.retime(utterance.recording, progress.silent()).tiers)
+        found = tiers.by_speaker(Role.PHONES)[utterance.tier_speaker]
         return [
             abs(a.start - b.start) * 1000
             for a, b in zip(utterance.phones.labelled, found.labelled, strict=True)

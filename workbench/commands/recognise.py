@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.annotation.edits import model_tier
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Role, Tier
+from workbench.annotation.results import model_tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
-from workbench.commands.outputs import ranked_text, write_result
+from workbench.commands.outputs import ranked_text
 from workbench.corpus.batch import Batch
+from workbench.corpus.output_folder import Destination
 from workbench.corpus.recordings import Recording
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
@@ -35,24 +37,26 @@ def recognise(
     """
     corpus, recogniser = as_corpus(path, dictionary), as_model(model, TierModel)
     listed = read_word_list(Path(words)) if isinstance(words, str | Path) else words
-    ranker = WordRanker(recogniser, listed, corpus.lexicon) if listed else None
+    ranker = WordRanker(recogniser, listed, corpus.conventions.lexicon) if listed else None
     folder = Path(out) if out else None
 
     def one(recording: Recording, progress: Progress) -> list[Tier]:
-        audio = corpus.audio(recording)
+        audio = corpus.catalogue.audio(recording)
         found, ranking = recognised(recogniser, ranker, audio, progress)
         tiers = list(found.values())
         if ranking:
             best = spoken_span(recogniser, found)._replace(text=ranking[0][0], confidence=round(ranking[0][1], 3))
-            tiers += [model_tier("words", [best], audio.duration)]
-            tiers += [model_tier("candidates", [best._replace(text=ranked_text(ranking, 5))], audio.duration)]
+            candidates, name = best._replace(text=ranked_text(ranking, 5)), recogniser.system.name
+            tiers.append(model_tier("words", [best], audio.duration, name, Role.GUESSES))
+            tiers.append(model_tier("candidates", [candidates], audio.duration, name))
         return tiers
 
-    def write(recording: Recording, tiers: list[Tier]) -> None:
-        if folder:
-            write_result(corpus, recording, tiers, folder)
-
     with reporting(progress) as progress, Batch(corpus, (recogniser.state(), listed), scheduler) as batch:
+
+        def write(recording: Recording, tiers: list[Tier]) -> None:
+            if folder:
+                progress.note(*Destination(corpus.labels, folder).write(recording, tiers, "recognising"))
+
         found = batch.each_recording(one, progress, "Recognising", write, folder)
     return {recording.name: Annotation.of(tiers) for recording, tiers in found.items()}
 
@@ -71,5 +75,5 @@ def recognised(
 
 def spoken_span(model: TierModel, tiers: dict[str, Tier]) -> Label:
     name, tier = next(iter(tiers.items()))
-    sounding = [label for label in tier.labels if label.text != model.scheme.silent_element(name)] or tier.labels
-    return Label(sounding[0].start, sounding[-1].end)
+    sounding = [label for label in tier.labels if label.text != model.scheme.silent_element(name)] or [*tier.labels]
+    return Label(sounding[0].start, sounding[-1].end, "", Source.MODEL)

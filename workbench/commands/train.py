@@ -52,13 +52,13 @@ def train(
             found, system = material.syllables, plan.tier_systems()[0][0]
             grammar = corpus_grammar(material.corpus, found).extended(found.values()) if found else None
             model = train_tiers(
-                system, list(examples.values()), material.corpus.tier_scheme, grammar, rest.part(0.1, 1)
+                system, list(examples.values()), material.corpus.conventions.tier_scheme, grammar, rest.part(0.1, 1)
             )
             progress.note(
                 *["This model takes every recording to be one syllable, as in its training."] * bool(model.grammar)
             )
         else:
-            raise FileError(material.corpus.path, "only vowels are labelled, so no tiers can be trained")
+            raise FileError(material.corpus.catalogue.path, "only vowels are labelled, so no tiers can be trained")
     if out:
         save_model(model, Path(out))
     return model
@@ -70,7 +70,7 @@ def _train_vowels(recipe: str, material: Material, source: str, progress: Progre
     measured = measure_tokens(recipe, list(labels), progress.part(0, 0.4))
     classifier = train_classifier(recipe, labels, measured, progress.part(0.4, 0.55))
     phones = material.phones(progress.part(0.55, 0.6))
-    front_end, language = "cepstra" if recipe == "pairwise" else recipe, material.corpus.settings.language
+    front_end, language = "cepstra" if recipe == "pairwise" else recipe, material.corpus.catalogue.settings.language
     finder = (
         PhoneModel.train(front_end, phones, language, progress.part(0.6, 1), starting_point(front_end))
         if phones
@@ -83,10 +83,12 @@ def train_aligner(recipe: str, material: Material, progress: Progress) -> PhoneM
     """From phone labels; or where there is only text, from its own alignments, made again after each round."""
     corpus, rounds = material.corpus, _BOOTSTRAP_ROUNDS if material.is_from_text else 1
     if not (examples := material.phones(progress.part(0, 0.05))):
-        raise FileError(corpus.path, "only vowels are labelled, so no aligner can be trained")
+        raise FileError(corpus.catalogue.path, "only vowels are labelled, so no aligner can be trained")
     for number in range(rounds):
         part = progress.part(0.05, 1).share(number, rounds)
-        model = PhoneModel.train(recipe, examples, corpus.settings.language, part.part(0, 0.8), starting_point(recipe))
+        model = PhoneModel.train(
+            recipe, examples, corpus.catalogue.settings.language, part.part(0, 0.8), starting_point(recipe)
+        )
         if number + 1 < rounds:
             examples = Material.from_text(corpus, material.labelled, model, part.part(0.8, 1).silent()).phones(
                 part.part(1, 1)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from workbench import __version__
+from workbench.corpus.catalogue import Catalogue
 from workbench.corpus.checkpoint import Checkpoint, fingerprint
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
+from workbench.corpus.speakers import METADATA
 from workbench.errors import FileError
-from workbench.formats import provenance
+from workbench.formats import label_record
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
 from workbench.storage import stand_in
@@ -25,7 +27,7 @@ Result = TypeVar("Result")
 class Batch:
     """What has been done is remembered until the `with` block ends without an error.
 
-    `options` holds whatever the results depend on, besides the corpus.
+    `options` holds whatever the results depend on, besides the corpus's files and settings.
     """
 
     corpus: Corpus
@@ -56,13 +58,13 @@ class Batch:
 
         def depends_on(recording: Recording) -> object:
             grids = [recording.textgrid, stand_in(recording.textgrid), *([recording.output(out)] if out else [])]
-            files = {recording.audio, *recording.beside, *recording.masters, *grids, *map(provenance.path_for, grids)}
-            return sorted(files), self.corpus.edited.get(recording.audio)
+            files = {recording.audio, *recording.beside, *recording.masters, *grids, *map(label_record.path_for, grids)}
+            return sorted(files), self.corpus.labels.unsaved.get(recording.place)
 
-        recordings = self.corpus.recordings
-        if self.scheduler and any((private := stand_in(self.corpus.root)).rglob("*.TextGrid")):
+        recordings = self.corpus.catalogue.recordings
+        if self.scheduler and any((private := stand_in(self.corpus.catalogue.root)).rglob("*.TextGrid")):
             raise FileError(private, "holds edits that Dask workers cannot see; copy them into a writable corpus first")
-        progress.complain(self.corpus.scan_problems)
+        progress.complain(self.corpus.catalogue.scan_problems)
         seconds = effort * _estimated_seconds(recordings)
         found = self.each(work, recordings, lambda each: each.audio, seconds, progress, message, write, depends_on)
         return {recordings[number]: result for number, result in found.items()}
@@ -79,8 +81,10 @@ class Batch:
         depends_on: Callable[[Item], object] = lambda item: item,
     ) -> dict[int, Result]:
         """Results by their item's number, in order. Failures join `progress.problems`. See `outcomes` too."""
-        corpus = self.corpus
-        name = fingerprint(__version__, message, str(corpus.path), corpus.interpretation, self.options)
+        _ = (
+            self.corpus.conventions.phone_set
+        )  # A fault in the settings ends the work once, and no worker guesses again.
+        name = fingerprint(__version__, message, _interpretation(self.corpus.catalogue), self.options)
         self._checkpoints.append(checkpoint := Checkpoint(name))
         done: dict[int, Outcome] = {}
         for number, item in enumerate(items) if checkpoint.is_resumed else ():
@@ -115,6 +119,12 @@ class Batch:
                     [failure if isinstance(failure, FileError) else FileError(path_of(items[number]), str(failure))]
                 )
         return {number: outcome.result for number, outcome in sorted(done.items()) if not outcome.failure}
+
+
+def _interpretation(catalogue: Catalogue) -> list[object]:
+    """What decides how a corpus's files are read: its settings, and the files that they name."""
+    names = [value for value in catalogue.settings.model_dump().values() if value and isinstance(value, str)]
+    return [str(catalogue.path), catalogue.settings, [catalogue.home / name for name in (*names, METADATA)]]
 
 
 def _estimated_seconds(recordings: Sequence[Recording]) -> float:

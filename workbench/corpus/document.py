@@ -9,50 +9,45 @@ from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.journal import Journal
+from workbench.corpus.label_files import label_stamp
 from workbench.corpus.recordings import Recording
+from workbench.corpus.roles import identified
+from workbench.corpus.versions import Version
 from workbench.errors import FileError
-from workbench.formats import provenance, textgrid
-from workbench.formats.labels import write_annotation
-from workbench.storage import Stamp, numbered, place_to_read, read_bytes, stamp, write_atomically
-
-
-class ChangedElsewhere(FileError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path, "another program has changed it since it was opened here")
+from workbench.formats.label_record import LabelRecord
 
 
 class Document:
-    def __init__(self, corpus: Corpus, recording: Recording, journal: Journal | None) -> None:
+    def __init__(self, corpus: Corpus, recording: Recording, journal: Journal) -> None:
         self.corpus, self.recording, self._journal = corpus, recording, journal
-        self.audio = corpus.audio(recording)
+        self.audio = corpus.catalogue.audio(recording)
         self.notices: list[str] = []
         self._saved = self._load()
         self.history = History(self._saved)
 
-    @classmethod
-    def for_batch(cls, corpus: Corpus, recording: Recording) -> "Document":
-        """To be changed and saved at once. Labels that cannot be read are an error, since nobody is there to see."""
-        document = cls(corpus, recording, None)
-        if document._is_unreadable:
-            corpus.annotation(recording)
-        return document
-
     def _load(self) -> Annotation:
         """Labels that cannot be read leave the recording open without them; their file is never lost."""
-        self.stamp, self._is_unreadable = self._stamp(), False
+        self.stamp, self._is_unreadable = label_stamp(self.recording), False
         try:
-            self._as_read = self.corpus.annotation(self.recording)  # held, so that other readers can share it
-            annotation, self.notices = fitted(self._as_read, self.audio.duration)
+            stored = self.corpus.labels.load(self.recording)
+            annotation, notices = fitted(stored.annotation, self.audio.duration)
+            self._record, self.notices = stored.record, [*notices, *(f"{clash}." for clash in stored.conflicts)]
         except FileError as error:
             annotation, self.notices = Annotation((), 0.0, self.audio.duration), [f"The labels cannot be read. {error}"]
-            self._is_unreadable = True
-        if annotation.tiers:
-            return annotation
-        return annotation.spliced(0, 0, [blank_tier(annotation, name) for name in ("words", "phones")])
+            self._record, self._is_unreadable = self._surviving_record(), True
+        if not annotation.tiers:
+            annotation = annotation.with_tiers(blank_tier(annotation, name) for name in ("words", "phones"))
+        return self._identified(annotation)
 
-    def _stamp(self) -> Stamp:
-        best = place_to_read(self.recording.textgrid)
-        return stamp([best]) or stamp(self.recording.beside)
+    def _surviving_record(self) -> LabelRecord:
+        return LabelRecord(audio=(str(self.recording.audio),) if self.recording.output_folder else ())
+
+    def _identified(self, annotation: Annotation) -> Annotation:
+        return identified(annotation, self.corpus.catalogue.settings)
+
+    def use(self, corpus: Corpus) -> None:
+        """Go on with new settings, which may give the tiers other roles."""
+        self.corpus, self.history.current = corpus, identified(self.annotation, corpus.catalogue.settings)
 
     @property
     def annotation(self) -> Annotation:
@@ -64,25 +59,25 @@ class Document:
 
     @property
     def is_changed_elsewhere(self) -> bool:
-        return self._stamp() != self.stamp
+        return label_stamp(self.recording) != self.stamp
 
     def edit(self, annotation: Annotation, description: str, run: Hashable = None) -> None:
-        self._note(self.history.commit(annotation, description, run))
+        self._changed(self.history.commit(annotation, description, run))
 
     def undo(self) -> None:
-        self._note(self.history.undo())
+        self._changed(self.history.undo())
 
     def redo(self) -> None:
-        self._note(self.history.redo())
+        self._changed(self.history.redo())
 
-    def _note(self, change: Change | None) -> None:
-        if not self._journal:
-            return
+    def _changed(self, change: Change | None) -> None:
+        if change and not change.splices:  # Tiers have come, gone or been renamed.
+            self.history.current = self._identified(self.annotation)
         if not self.is_modified:
-            self._journal.forget(self.recording.audio)
+            self._journal.forget(self.recording.place)
         elif change:
             try:
-                self._journal.record(self.corpus.path, self.recording.audio, self.stamp, self.annotation, change)
+                self._journal.record(self.corpus.catalogue.path, self.recording, self.stamp, self.annotation, change)
             except FileError as error:
                 warning = (
                     f"Edits would not survive a crash, as they cannot be noted on disk ({error.cause}). Save soon."
@@ -94,27 +89,22 @@ class Document:
         self._saved = self._load()
         self.edit(self._saved, "reload")
 
+    def restore(self, version: Version) -> None:
+        """Bring back an earlier version, as one edit that has yet to be saved."""
+        earlier = self.corpus.labels.fitted(self.corpus.labels.read_file(version.path), self.audio.duration)
+        self.edit(earlier, "restoring a version")
+
     def save(self, overwrite: bool = False) -> Path:
-        """As a TextGrid, so that files in other formats stay as they are.
+        """Save as a TextGrid, so that files in other formats stay as they are.
 
-        A TextGrid that holds something this one would not (remarks, another program's changes, or content that could
-        not be read) is first copied to a name ending in .original.
+        If another program has changed the labels, this raises `ChangedElsewhere` unless told to `overwrite` them.
         """
-        path, is_changed = self.recording.save_path, self.is_changed_elsewhere
-        if is_changed and not overwrite:
-            raise ChangedElsewhere(path)
-        if path.exists() and (self._is_unreadable or is_changed or textgrid.has_comments(read_bytes(path))):
-            self._keep(path)
-            if self._is_unreadable and provenance.path_for(path).exists():
-                self._keep(provenance.path_for(path))
-                provenance.path_for(path).unlink()
-        write_annotation(self.annotation, path)
-        self._saved, self.stamp, self._is_unreadable = self.annotation, self._stamp(), False
-        self._note(None)
+        is_changed = self.is_changed_elsewhere
+        is_unseen = overwrite if is_changed else self._is_unreadable
+        path = self.corpus.labels.save(self.recording, self.annotation, self._record, None if is_unseen else self.stamp)
+        self.notices = (
+            [f"The earlier file is kept beside {path.name}, under a name ending in .original."] if is_unseen else []
+        )
+        self._saved, self.stamp, self._is_unreadable = self.annotation, label_stamp(self.recording), False
+        self._changed(None)
         return path
-
-    def _keep(self, path: Path) -> None:
-        copies = (path.with_name(f"{name}.original") for name in numbered(path.name, "."))
-        copy = next(copy for copy in copies if not copy.exists())
-        write_atomically(copy, read_bytes(path))
-        self.notices = [f"The earlier file is kept as {copy.name}."]

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from workbench.annotation.model import Annotation, Tier
-from workbench.corpus.corpus import Corpus
+from workbench.annotation.model import Role, Tier
+from workbench.corpus.conventions import Conventions
 from workbench.phonetics.transitions import CLASSES, TRANSITION, junction
 
 
@@ -17,18 +17,22 @@ class Inventory:
 
     def completions(self, tier: Tier, typed: str, count: int = 6) -> list[str]:
         """Labels that begin as `typed` does, the tier's commonest first."""
-        used = Counter(label.text for label in tier.labels[:5000] if label.text.startswith(typed))
-        ordered = [*(text for text, _ in used.most_common() if self.accepts(text)), *self.listed]
+        used = Counter(tier.labels.texts[code] for code in tier.labels.codes[:5000].tolist())
+        ordered = [
+            *(text for text, _ in used.most_common() if text.startswith(typed) and self.accepts(text)),
+            *self.listed,
+        ]
         return [text for text in dict.fromkeys(ordered) if text.startswith(typed) and text != typed][:count]
 
 
-def inventory(corpus: Corpus, annotation: Annotation, tier: Tier) -> Inventory:
+def inventory(conventions: Conventions, tier: Tier) -> Inventory:
     """The phone set, the tier scheme's elements, or a list in the settings. On other tiers anything goes."""
-    if any(tier is each for each in corpus.phone_tiers(annotation).values()):
-        return Inventory((*corpus.phone_set.phones, *sorted(corpus.sampled_phone_labels)), corpus.phone, is_phones=True)
-    name, scheme = tier.role, corpus.tier_scheme
-    if name in corpus.settings.inventories:
-        listed = corpus.settings.inventories[name]
+    if tier.role is Role.PHONES:
+        symbols = (*conventions.phone_set.phones, *sorted(conventions.phone_labels))
+        return Inventory(symbols, conventions.phone, is_phones=True)
+    name, scheme = tier.bare_name, conventions.tier_scheme
+    if name in conventions.settings.inventories:
+        listed = conventions.settings.inventories[name]
     elif name.lower() == TRANSITION and TRANSITION in scheme.tiers:
         listed = [*CLASSES.values(), *filter(None, (junction(a, b) for a in CLASSES for b in CLASSES))]
     elif name.lower() in scheme.tiers:

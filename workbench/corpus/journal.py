@@ -14,23 +14,34 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from workbench.annotation.history import Change, LabelSplice
-from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.model import Annotation
+from workbench.corpus.recordings import Recording
 from workbench.errors import FileError
-from workbench.formats.provenance import label_from_row
+from workbench.formats.label_record import finished_if_all_checked
+from workbench.formats.tier_json import labels_from_json, labels_to_json, tier_from_json, tier_to_json
 from workbench.formats.versioned import to_json
 from workbench.storage import Stamp, user_folder, write_atomically
 
-VERSION = 1
+VERSION = 2
 
 
-def _revived(item: dict[str, Any]) -> Any:
-    if "labels" in item:
-        item["labels"] = tuple(map(label_from_row, item["labels"]))
-        return (Tier if "name" in item else LabelSplice)(**item)
-    if "tiers" in item:
-        item.update({key: tuple(value) for key, value in item.items() if isinstance(value, list)})
-        return (Change if "splices" in item else Annotation)(**item)
-    return item
+def _annotation_to_json(annotation: Annotation) -> bytes:
+    return to_json(vars(annotation) | {"tiers": [tier_to_json(tier) for tier in annotation.tiers]})
+
+
+def _change_to_json(change: Change) -> bytes:
+    splices = [vars(splice) | {"labels": labels_to_json(splice.labels)} for splice in change.splices]
+    return to_json(vars(change) | {"tiers": [tier_to_json(tier) for tier in change.tiers], "splices": splices})
+
+
+def _annotation_from_json(item: dict[str, Any]) -> Annotation:
+    return Annotation(tuple(map(tier_from_json, item["tiers"])), item["start"], item["end"], item["checked"])
+
+
+def _change_from_json(item: dict[str, Any]) -> Change:
+    splices = (LabelSplice(**splice | {"labels": labels_from_json(splice["labels"])}) for splice in item["splices"])
+    tiers = tuple(map(tier_from_json, item["tiers"]))
+    return Change(item["checked"], item["first_tier"], item["tier_count"], tiers, tuple(splices))
 
 
 def _lock(folder: Path) -> FileLock:
@@ -50,27 +61,29 @@ class Journal:
         self._files: dict[Path, Path] = {}
         self._interrupted: set[Path] = set()
 
-    def record(self, corpus: Path, audio: Path, stamp: Stamp, annotation: Annotation, change: Change) -> None:
+    def record(self, corpus: Path, recording: Recording, stamp: Stamp, annotation: Annotation, change: Change) -> None:
         """Note that `change` has just led to `annotation`. After a failure, the next edit writes everything afresh."""
-        is_open = audio in self._files and audio not in self._interrupted
-        path = self._files.setdefault(audio, self._folder / f"{uuid.uuid4().hex}.jsonl")
-        self._interrupted.add(audio)
+        place = recording.place
+        is_open = place in self._files and place not in self._interrupted
+        path = self._files.setdefault(place, self._folder / f"{uuid.uuid4().hex}.jsonl")
+        self._interrupted.add(place)
         try:
             if is_open:
                 with path.open("ab") as file:
-                    file.write(to_json(change) + b"\n")
+                    file.write(_change_to_json(change) + b"\n")
             else:
                 if not self._lock.is_locked:
                     self._lock.acquire()
-                where = {"version": VERSION, "corpus": str(corpus), "audio": str(audio), "stamp": stamp}
+                opened = recording.textgrid if recording.output_folder else recording.audio
+                where = {"version": VERSION, "corpus": str(corpus), "audio": str(opened), "stamp": stamp}
                 opening = json.dumps(where)[:-1]  # which, unlike to_json, takes any file name
-                write_atomically(path, [opening, ', "annotation": ', to_json(annotation), "}\n"])
+                write_atomically(path, [opening, ', "annotation": ', _annotation_to_json(annotation), "}\n"])
         except OSError as error:
             raise FileError(path, error.strerror or str(error)) from error
-        self._interrupted.discard(audio)
+        self._interrupted.discard(place)
 
-    def forget(self, audio: Path) -> None:
-        if path := self._files.pop(audio, None):
+    def forget(self, place: Path) -> None:
+        if path := self._files.pop(place, None):
             path.unlink(missing_ok=True)
 
     def close(self) -> None:
@@ -82,7 +95,7 @@ class Journal:
 @dataclass(frozen=True)
 class Unsaved:
     corpus: Path
-    audio: Path
+    path: Path  # This is the audio, or in an output folder the TextGrid.
     stamp: Stamp  # of the label files
     annotation: Annotation
     file: Path
@@ -111,15 +124,17 @@ def _replayed(path: Path) -> Unsaved | None:
     """Up to the first line that is incomplete. A file from a newer release is left for that release."""
     first, *changes = path.read_bytes().split(b"\n")
     try:
-        head = json.loads(first, object_hook=_revived)
-    except (ValueError, TypeError):
+        head = json.loads(first)
+        if head["version"] > VERSION:
+            return None
+        annotation = _annotation_from_json(head["annotation"])
+    except (ValueError, TypeError, KeyError):
         return None
-    if head["version"] > VERSION:
-        return None
-    annotation = head["annotation"]
     for line in changes:
         try:
-            annotation = json.loads(line, object_hook=_revived).applied_to(annotation)
+            annotation = _change_from_json(json.loads(line)).applied_to(annotation)
         except ValueError:
             break
+    if head["version"] == 1 and annotation.checked:
+        annotation = annotation.with_tiers(finished_if_all_checked(tier) for tier in annotation.tiers)
     return Unsaved(Path(head["corpus"]), Path(head["audio"]), head["stamp"], annotation, path)

@@ -4,8 +4,10 @@ import heapq
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from workbench.annotation.model import Annotation, Label
-from workbench.corpus.corpus import Corpus
+from workbench.annotation.edits import accept
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Role
+from workbench.corpus.corpus import Corpus, map_recordings
 from workbench.corpus.recordings import Recording
 from workbench.progress import Progress
 
@@ -23,12 +25,13 @@ class Doubt(NamedTuple):
 
 def doubts_in(recording: Recording, annotation: Annotation) -> Iterable[Doubt]:
     """A word is left out where its phones are there to be reviewed."""
-    names = {tier.name for tier in annotation.tiers}
+    word_tiers, phone_tiers = annotation.by_speaker(Role.WORDS), annotation.by_speaker(Role.PHONES)
     for tier in annotation.tiers:
-        if tier.name.endswith("words") and tier.name.removesuffix("words") + "phones" in names:
+        if tier.role is Role.ALTERNATIVE or (tier.role is Role.WORDS and tier.speaker in phone_tiers):
             continue
-        words = annotation.find(tier.name.removesuffix("phones") + "words")
-        for label in (label for label in tier.labelled if not label.trusted):
+        words = word_tiers.get(tier.speaker)
+        is_trusted = tier.labels.is_checked | tier.labels.is_from(Source.PERSON)
+        for label in tier.labels.where(tier.labels.has_text() & ~is_trusted):
             confidences = (label.confidence, "label"), (label.boundary_confidence, "start")
             known = [(confidence, reason) for confidence, reason in confidences if confidence is not None]
             confidence, reason = min(known, default=(0.0, "mismatch") if tier.is_points else (1.0, "unchecked"))
@@ -37,29 +40,27 @@ def doubts_in(recording: Recording, annotation: Annotation) -> Iterable[Doubt]:
 
 def review_queue(corpus: Corpus, suspects: Iterable[Doubt], progress: Progress) -> list[Doubt]:
     """Unchecked model labels, and those `suspects` that have not been checked or changed, most doubtful first."""
-    by_audio: dict[object, list[Doubt]] = {}
+    by_place: dict[object, list[Doubt]] = {}
     for suspect in suspects:
-        by_audio.setdefault(suspect.recording.audio, []).append(suspect)
+        by_place.setdefault(suspect.recording.place, []).append(suspect)
 
     def one(recording: Recording) -> list[Doubt]:
-        annotation = corpus.annotation(recording)
+        annotation = corpus.labels.read(recording, progress)
         standing = [
             s
-            for s in by_audio.get(recording.audio, ())
-            if (t := annotation.find(s.tier)) and s.label in t.between(*s.label[:2])
+            for s in by_place.get(recording.place, ())
+            if (t := annotation.find(s.tier)) and s.label in t.between(*s.label.span)
         ]
         return heapq.nsmallest(
             LONGEST, [*doubts_in(recording, annotation), *standing], key=lambda doubt: doubt.confidence
         )
 
-    found = corpus.map(one, progress, "Looking for doubtful labels")
+    found = map_recordings(one, corpus.catalogue, progress, "Looking for doubtful labels")
     return heapq.nsmallest(LONGEST, (doubt for own in found for doubt in own), key=lambda doubt: doubt.confidence)
 
 
 def accepted(annotation: Annotation, doubt: Doubt) -> Annotation:
-    """With the label that now lies there marked as checked."""
+    """The annotation with the label that now lies at a doubt accepted."""
     if not (tier := annotation.find(doubt.tier)) or not tier.labels:
         return annotation
-    index = tier.index_at(doubt.label.middle)
-    checked = tier.spliced(index, 1, [tier.labels[index]._replace(checked=True)])
-    return annotation.with_tier(annotation.tiers.index(tier), checked)
+    return annotation.with_tier(annotation.index_of(tier), accept(tier, tier.index_at(doubt.label.middle)))

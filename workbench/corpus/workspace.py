@@ -1,11 +1,13 @@
 """The corpus that is open, and its recordings' documents. Edits outlast switching between recordings."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import Document
 from workbench.corpus.journal import Journal, Unsaved
-from workbench.corpus.recordings import Recording, find_recordings
+from workbench.corpus.recordings import Recording
+from workbench.corpus.scanning import find_recordings
 
 
 class Workspace:
@@ -15,9 +17,9 @@ class Workspace:
         self._journal = Journal()
 
     def document(self, recording: Recording) -> Document:
-        document = self.documents.get(recording.audio)
+        document = self.documents.get(recording.place)
         if not document:
-            document = self.documents[recording.audio] = Document(self.corpus, recording, self._journal)
+            document = self.documents[recording.place] = Document(self.corpus, recording, self._journal)
         elif document.is_changed_elsewhere and not document.is_modified:
             document.reload()
         return document
@@ -30,7 +32,7 @@ class Workspace:
         """Go on with new settings."""
         self.corpus = corpus
         for document in self.documents.values():
-            document.corpus = corpus
+            document.use(corpus)
 
     @property
     def modified(self) -> list[Document]:
@@ -38,13 +40,12 @@ class Workspace:
 
     def snapshot(self) -> Corpus:
         """The corpus as it is on screen, for a worker thread to read while editing goes on."""
-        return self.corpus.with_changes(edited={d.recording.audio: d.annotation for d in self.modified})
+        return self.corpus.with_changes(unsaved={d.recording.place: d.annotation for d in self.modified})
 
     def recover(self, work: Unsaved) -> Document:
         """Bring back unsaved work, as one edit on top of what is on disk."""
-        found = next(find_recordings(work.audio, lambda problem: None))
-        name = work.audio.relative_to(self.corpus.root).as_posix()
-        document = self.document(Recording(found.audio, name, found.beside, found.masters))
+        found = next(find_recordings(work.path, lambda problem: None))
+        document = self.document(replace(found, name=found.place.relative_to(self.corpus.catalogue.root).as_posix()))
         if work.annotation != document.annotation:
             document.stamp = work.stamp  # so that changes made elsewhere in the meantime are still noticed
             document.edit(work.annotation, "recovery of unsaved edits")

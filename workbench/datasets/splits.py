@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.errors import WorkbenchError
 
 _ONE_LIST = 0.1  # with a smaller share of sentences unique to their side, everyone is reading one list

@@ -8,7 +8,8 @@ import numpy as np
 from workbench.acoustics import front_ends
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array, Sound
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label
+from workbench.annotation.label_array import Labels
 from workbench.encoders.feature_cache import cached_features
 from workbench.encoders.registry import encoder
 from workbench.formats.audio import AudioFile
@@ -60,11 +61,11 @@ def frame_classes(
     """For each of `count` frames, the number of the label at its centre; -1 if that has no number, or there is none."""
     if not labels:
         return np.full(count, -1)
-    starts, ends = np.array([label[:2] for label in labels]).T
+    array = Labels.of(labels)
     times = start + (np.arange(count) + 0.5) * step
-    indices = np.searchsorted(starts, times, "right") - 1
-    classes = np.array([numbers.get(label.text, -1) for label in labels])[indices]
-    return np.where((indices >= 0) & (times < ends[indices]), classes, -1)
+    indices = np.searchsorted(array.starts, times, "right") - 1
+    classes = np.array([numbers.get(text, -1) for text in array.texts])[array.codes[indices]]
+    return np.where((indices >= 0) & (times < array.ends[indices]), classes, -1)
 
 
 def sampled(items: Sequence[Item], sizes: Sequence[float], most: float) -> list[Item]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.model import Label, start_of
+from workbench.annotation.label import Label
+from workbench.annotation.model import start_of
 from workbench.encoders import frames
 from workbench.encoders.large_weights import download_large
 from workbench.errors import WorkbenchError

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench.annotation.model import Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Tier
 from workbench.evaluation.scores import Confusion, percent
 from workbench.vowels.listeners import NOT_SURE
 from workbench.vowels.tokens import TRANSCRIPTION

@@ -7,8 +7,8 @@ from itertools import product
 
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.review import Doubt
-from workbench.corpus.utterances import Utterance
 from workbench.datasets.splits import Split, cross_validation, held_out
+from workbench.datasets.utterances import Utterance
 from workbench.errors import UsageError, WorkbenchError
 from workbench.evaluation.agreement import ListenerAgreement, listener_agreement
 from workbench.evaluation.dictionary_check import departures, is_same_vowel
@@ -72,7 +72,7 @@ def run_experiment(corpus: Corpus, test: Corpus | None, plan: Plan, progress: Pr
         split = held_out(training.labelled, testing.labelled, testing.unlabelled)
     else:
         split = cross_validation(training.labelled, training.unlabelled, plan.folds)
-    progress.note(*filter(None, [testing.corpus.settings.description]), *split.notes)
+    progress.note(*filter(None, [testing.corpus.catalogue.settings.description]), *split.notes)
     if not testing.by_people:
         progress.note("The reference is model-labelled, so the scores measure consistency, not agreement with people.")
     elif not training.by_people:
@@ -111,10 +111,14 @@ def _tier_experiments(
     corpus = materials[0].corpus
     found = {u: s for m in materials for u, s in m.syllables.items()} if all(m.syllables for m in materials) else {}
     said = single_words([utterance for material in materials for utterance in material.labelled])
-    words = WordTask(said, corpus.lexicon) if len(set(said.values())) > 1 else None
+    words = WordTask(said, corpus.conventions.lexicon) if len(set(said.values())) > 1 else None
     grammar = corpus_grammar(corpus, found) if found else None
     whole = TierExperiment(
-        evaluation.split, evaluation.examples, corpus.tier_scheme, grammar and grammar.extended(found.values()), words
+        evaluation.split,
+        evaluation.examples,
+        corpus.conventions.tier_scheme,
+        grammar and grammar.extended(found.values()),
+        words,
     )
     if not (grammar and plan.tables):
         return [(evaluation, whole)]
@@ -162,7 +166,7 @@ def _add_vowels(evaluation: Evaluation, recipe: str, plan: Plan, materials: list
     if judged:
         evaluation.agreement = listener_agreement(judged, {token: token.category for token in tokens[-1]})
     chosen, scored = decisions[plan.train_labels], labels(plan.test_labels, -1)
-    listed = departures(tokens[-1], evaluation.corpus.lexicon) if materials[-1].by_people else {}
+    listed = departures(tokens[-1], evaluation.corpus.conventions.lexicon) if materials[-1].by_people else {}
     unexpected = {token: label for token, label in scored.items() if token in listed and token in chosen}
     sounds = {token.category: token.segment.ipa for token in tokens[0]}
     pulled = sum(is_same_vowel(sounds.get(chosen[token].best, ""), listed[token]) for token in unexpected)

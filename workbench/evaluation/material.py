@@ -7,11 +7,12 @@ from functools import cached_property
 from workbench.alignment.phone_model import PhoneExample, PhoneModel
 from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.shipped import corpus_model
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Annotation, Tier
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import turns
-from workbench.corpus.utterances import Segment, Utterance
+from workbench.datasets.utterances import Segment, Utterance, read_utterances
 from workbench.errors import FileError
 from workbench.evaluation.monosyllables import syllables
 from workbench.phonetics.syllables import Syllable
@@ -37,15 +38,18 @@ class Material:
 
     @classmethod
     def of(cls, corpus: Corpus, progress: Progress) -> "Material":
-        utterances = corpus.utterances(progress)
-        own = {u for u in utterances if any(own_labels(u, tier) for tier in corpus.tier_scheme.tiers)}
+        utterances = read_utterances(corpus, progress)
+        own = {u for u in utterances if any(own_labels(u, tier) for tier in corpus.conventions.tier_scheme.tiers)}
         labelled = [u for u in utterances if u in own or any(segment.ipa for segment in u.segments)]
         if not labelled:
-            spoken = [u for u in utterances if turns(corpus, u.recording, u.annotation)]
-            if spoken and (material := cls.from_text(corpus, spoken, corpus_model(corpus), progress)).labelled:
+            spoken = [u for u in utterances if turns(corpus.catalogue.settings, u.recording, u.annotation)]
+            if (
+                spoken
+                and (material := cls.from_text(corpus, spoken, corpus_model(corpus.conventions), progress)).labelled
+            ):
                 return material
             cause = "no recording has phone labels or a transcript; name the phone tier in the corpus settings"
-            raise FileError(corpus.path, cause if utterances else "no recording could be read")
+            raise FileError(corpus.catalogue.path, cause if utterances else "no recording could be read")
         trusted = [u for u in labelled if u in own or u.is_trusted]
         by_people = len(trusted) >= min(2, len(labelled))
         if by_people and len(trusted) < len(labelled):
@@ -86,7 +90,7 @@ class Material:
 
     @property
     def has_tiers(self) -> bool:
-        tiers = self.corpus.tier_scheme.tiers
+        tiers = self.corpus.conventions.tier_scheme.tiers
         return labels_consonants(self.labelled) or any(own_labels(u, tier) for u in self.labelled for tier in tiers)
 
     @cached_property
@@ -98,7 +102,7 @@ class Material:
         """Monosyllables also get sub-phonemic labels: from their phones, or with only text, by Huckvale's
         annotation.
         """
-        from_phones, scheme = labels_consonants(self.labelled), self.corpus.tier_scheme
+        from_phones, scheme = labels_consonants(self.labelled), self.corpus.conventions.tier_scheme
         seeds = {u: seed_units(u, units) for u, units in self.aligned.items() if u in self.syllables}
         annotated = annotate(seeds, progress.part(0, 0.7)) if seeds else {}
 
@@ -135,10 +139,10 @@ class Material:
 def _aligned_utterance(
     aligner: CorpusAligner, recording: Recording, original: Annotation, words: Tier, phones: Tier, own: PhoneExample
 ) -> Utterance:
-    prefix, known = phones.name.removesuffix("phones"), aligner.corpus.lexicon.phones
+    known = aligner.corpus.conventions.lexicon.phones
     spoken = ((label, known.get(label.text)) for label in phones.labelled)
     segments = tuple(
         Segment(a.start, a.end, phone.symbol, phone.ipa, phone.stress, False) for a, phone in spoken if phone
     )
-    speaker = prefix.removesuffix(" - ") or aligner.corpus.speaker(recording)
-    return Utterance(recording, own.audio, speaker, prefix, original, phones, words, segments)
+    speaker = phones.speaker or aligner.corpus.catalogue.speaker(recording)
+    return Utterance(recording, own.audio, speaker, phones.speaker, original, phones, words, segments)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.utterances import Utterance
 from workbench.datasets.splits import Fold, Split
+from workbench.datasets.utterances import Utterance
 from workbench.errors import WorkbenchError
 from workbench.phonetics import ipa
 from workbench.phonetics.syllables import Syllable, SyllableGrammar, load_grammar
@@ -47,7 +47,7 @@ def _phonemes(utterance: Utterance) -> list[str]:
 
 def corpus_grammar(corpus: Corpus, found: Mapping[Utterance, Syllable]) -> SyllableGrammar:
     used = {phone for syllable in found.values() for part in syllable for phone in part.split()}
-    return load_grammar(corpus.settings.grammar, corpus.home).spelt_as(used)
+    return load_grammar(corpus.catalogue.settings.grammar, corpus.catalogue.home).spelt_as(used)
 
 
 def restricted(split: Split, found: Mapping[Utterance, Syllable], grammar: SyllableGrammar) -> Split:

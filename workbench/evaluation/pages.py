@@ -7,9 +7,11 @@ from typing import Any
 
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.table import Table
-from workbench.storage import RESOURCES, write_atomically
+from workbench.outputs import write_output
+from workbench.storage import RESOURCES
 
 VERSION = 1  # of the JSON
+_JSON_OPENING = b'{\n "version": '
 
 
 def write_page(
@@ -23,11 +25,11 @@ def write_page(
     page = environment.get_template("report.html.jinja").render(
         title=title, tables=tables, confusions=confusions, **sections
     )
-    write_atomically(path, page)
+    write_output(path, page, page.partition("<title>")[0].encode())
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """Strict JSON, in which what could not be measured is null."""
     loose = json.dumps({"version": VERSION} | content, default=lambda array: array.tolist())
     strict = json.loads(loose, parse_constant=lambda name: None, parse_float=lambda text: round(float(text), 4))
-    write_atomically(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")
+    write_output(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n", _JSON_OPENING)

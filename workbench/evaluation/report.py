@@ -24,7 +24,7 @@ def write_report(evaluation: Evaluation, path: Path) -> None:
         bars["vowels, first choice"] = [(o.recipe, o.score.top[0], o.score.interval) for o in scored]
     write_page(
         path,
-        f"Evaluation of {evaluation.corpus.path.name} ({evaluation.source})",
+        f"Evaluation of {evaluation.corpus.catalogue.path.name} ({evaluation.source})",
         summary.headline_tables(evaluation),
         summary.confusions(evaluation),
         details=summary.detail_tables(evaluation),

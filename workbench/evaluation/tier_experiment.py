@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from workbench.annotation.model import Tier
-from workbench.corpus.utterances import Utterance
 from workbench.datasets.splits import Fold, Split
+from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import frame_count
 from workbench.evaluation.scores import Confusion
 from workbench.evaluation.tier_scores import TierScore, frame_pairs, score_tier

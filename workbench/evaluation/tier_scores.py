@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.annotation.model import Tier
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import frame_classes, frame_count
 from workbench.evaluation.scores import Confusion, Edits, confidence_interval, edits
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workbench.acoustics.sound import Array
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.evaluation.scores import confidence_interval, percent
 from workbench.evaluation.tier_scores import resampling_groups
 from workbench.phonetics.lexicon import Lexicon

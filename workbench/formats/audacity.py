@@ -2,7 +2,8 @@
 
 import re
 
-from workbench.annotation.model import Annotation, Label
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, span
 
@@ -19,7 +20,7 @@ def parse(text: str) -> Annotation:
     for number, line in numbered_lines(text):
         if not line.startswith("\\"):  # such a line gives the frequency range of the label above
             fields = line.lstrip().split("\t", 2) if "\t" in line.strip() else line.split(maxsplit=2)
-            labels.append(Label(*span(fields, number), "".join(fields[2:])))
+            labels.append(Label(*span(fields, number), "".join(fields[2:]), Source.UNKNOWN))
     return tiled_annotation([loose_tier("labels", labels)])
 
 

@@ -1,5 +1,6 @@
 """ELAN's EAF. Dependent tiers are read with times resolved from their parents; written tiers are independent."""
 
+import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +8,8 @@ from datetime import UTC, datetime
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from workbench.annotation.model import Annotation, Label
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import check_count, loose_tier, to_number
@@ -15,6 +17,8 @@ from workbench.storage import numbered
 
 Span = tuple[float, float]
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_PROPERTY = "speech-workbench-sources"
+RECORD = re.compile(f'<PROPERTY NAME="{_PROPERTY}">([^<]*)</PROPERTY>')
 _PER_SECOND = {"milliseconds": 1000, "NTSC-frames": 30000 / 1001, "PAL-frames": 25}
 
 
@@ -31,7 +35,7 @@ def parse(data: bytes) -> Annotation:
     tiers = []
     for tier in root.iter("TIER"):
         items = tier.iterfind("ANNOTATION/*")
-        labels = [Label(*spans[_id(item)], item.findtext("ANNOTATION_VALUE", "")) for item in items]
+        labels = [Label(*spans[_id(item)], item.findtext("ANNOTATION_VALUE", ""), Source.UNKNOWN) for item in items]
         tiers.append(loose_tier(tier.get("TIER_ID", ""), labels))
     return tiled_annotation(tiers)
 
@@ -109,7 +113,13 @@ def _chained(children: list[Element]) -> list[Element]:
     return ordered if len(ordered) == len(children) else children
 
 
-def render(annotation: Annotation, audio_name: str | None = None) -> str:
+def embedded_record(data: bytes) -> str | None:
+    """The record of the labels' sources that `render` put in the header, where ELAN keeps it."""
+    match = RECORD.search(data.partition(b"</HEADER>")[0].decode(errors="replace"))
+    return html.unescape(match[1]) if match else None
+
+
+def render(annotation: Annotation, audio_name: str | None = None, record: str = "") -> str:
     """ELAN has no points, so each becomes an annotation of 1 ms; tiers of one name are numbered."""
     if annotation.start < 0:
         raise ContentError("ELAN cannot hold times before zero")
@@ -123,6 +133,8 @@ def render(annotation: Annotation, audio_name: str | None = None) -> str:
     if audio_name:
         link = f"./{audio_name}"
         SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=link, RELATIVE_MEDIA_URL=link, MIME_TYPE="audio/x-wav")
+    if record:
+        SubElement(header, "PROPERTY", NAME=_PROPERTY).text = record
     order = SubElement(root, "TIME_ORDER")
     slots: list[int] = []
     names: set[str] = set()

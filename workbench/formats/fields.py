@@ -1,17 +1,26 @@
 """Pieces that the label formats share."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Annotation, Tier
 from workbench.errors import ContentError
 
 MAX_LABELS = 2_000_000
+MAX_LABEL_LENGTH = 200_000  # So many characters are the transcript of about four hours.
 
 
 def check_count(count: int) -> None:
     if count > MAX_LABELS:
         raise ContentError(f"holds more than the limit of {MAX_LABELS:,} labels")
+
+
+def check_lengths(annotation: Annotation) -> None:
+    for tier in annotation.tiers:
+        if max(map(len, [tier.name, *tier.labels.texts])) > MAX_LABEL_LENGTH:
+            limit = f"{MAX_LABEL_LENGTH:,} characters"
+            raise ContentError(f"a label on “{tier.name[:40]}” is longer than the limit of {limit}")
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -41,10 +50,10 @@ def span(fields: list[str], line: int, per_second: float = 1) -> tuple[float, fl
 
 def loose_tier(name: str, labels: list[Label]) -> Tier:
     """A tier that has yet to be tiled."""
-    return Tier(name, tuple(labels), 0.0, 0.0)
+    return Tier(name, labels, 0.0, 0.0)
 
 
-def one_line_labels(annotation: Annotation) -> tuple[Label, ...]:
+def one_line_labels(annotation: Annotation) -> Sequence[Label]:
     """The only tier's labels, for formats that give each one line."""
     (tier,) = annotation.tiers
     for label in tier.labels:

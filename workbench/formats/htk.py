@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from workbench.annotation.model import Annotation, Label
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, span, to_number
@@ -60,7 +61,7 @@ def _parse_lines(lines: list[Line]) -> Annotation:
         start, end = span(fields, number, 1 if in_seconds else UNITS)
         names = fields[2:3] + [field for field in fields[3:] if to_number(field) is None]
         for level, name in enumerate(names):
-            levels[alternative, level].append(Label(start, end, _unescaped(name)))
+            levels[alternative, level].append(Label(start, end, _unescaped(name), Source.UNKNOWN))
         for (owner, level), labels in levels.items():
             if owner == alternative and level >= max(1, len(names)):
                 labels[-1] = labels[-1]._replace(end=end)

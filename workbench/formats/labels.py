@@ -1,14 +1,19 @@
-"""Reading and writing label files of every format, chosen by extension."""
+"""Reading and rendering label files of every format, chosen by extension. Only `LabelStore` writes them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation
-from workbench.errors import ContentError, FileError, UsageError, WorkbenchError, blaming
-from workbench.formats import audacity, eaf, htk, provenance, textgrid, timit, xwaves
+from workbench.errors import ContentError, UsageError, WorkbenchError, blaming
+from workbench.formats import audacity, eaf, htk, textgrid, timit, xwaves
 from workbench.formats.audio import AudioFile, audio_beside
-from workbench.storage import decode, read_bytes, read_text, safe_name, write_atomically
+from workbench.formats.fields import check_lengths
+from workbench.formats.label_record import LabelRecord, parse_record, render_record
+from workbench.formats.provenance import attributed
+from workbench.storage import decode, read_bytes, read_text, safe_name
 
 # In order of preference, where a recording has several.
 FORMATS = {
@@ -23,17 +28,21 @@ FORMATS = {
     ".mlf": "mlf",
     ".txt": "audacity",
 }
-MANY_TIERS = ("textgrid", "eaf")
+_UNCOMPARED = re.compile(rf' DATE="[^"]*"|{eaf.RECORD.pattern}|<HEADER[^>]*>|</HEADER>|\s')
 
 
-def read_annotation(path: str | Path) -> Annotation:
-    """The tiers in a TextGrid, EAF, HTK, MLF, TIMIT, xwaves or Audacity file."""
-    path = Path(path)
+def read_labels(path: Path, records: Sequence[LabelRecord], unrecorded: Source) -> Annotation:
+    """The tiers in a file of any format. Labels of which `records` and the index know nothing are from `unrecorded`."""
     with blaming(path):
-        data = read_bytes(path)
-        kind = _format_of(path, data)
-        annotation = _parse(data, kind, path)
-    return provenance.restored(annotation, path) if kind == "textgrid" else annotation
+        kind = format_of(path)
+        if kind == "textgrid":
+            annotation = textgrid.read(path)
+        else:
+            annotation = _parse(data := read_bytes(path), kind, path)
+            if kind == "eaf" and (embedded := eaf.embedded_record(data)):
+                records = [*records, parse_record(embedded, path)]
+        check_lengths(annotation)
+    return attributed(annotation, records, unrecorded)
 
 
 def is_transcript(path: Path) -> bool:
@@ -49,17 +58,16 @@ def read_transcript(path: Path) -> str:
     return re.sub(r"\A\s*(?:0|\d{3,})\s+\d{4,}\s", "", read_text(path)).strip()
 
 
-def _format_of(path: Path, data: bytes) -> str:
+def format_of(path: Path) -> str:
+    """The format of an existing file, by its extension and, where that serves several, by its content."""
     kind = FORMATS.get(path.suffix.lower(), "textgrid")
     if is_transcript(path):
         raise ContentError("holds plain text, not timed labels")
-    return "xwaves" if kind == "htk" and xwaves.matches(decode(data)) else kind
+    return "xwaves" if kind == "htk" and xwaves.matches(read_text(path)) else kind
 
 
 def _parse(data: bytes, kind: str, path: Path) -> Annotation:
     match kind:
-        case "textgrid":
-            return textgrid.parse(data)
         case "eaf":
             return eaf.parse(data)
         case "timit":
@@ -82,32 +90,22 @@ def _sample_rate(labels: Path) -> float:
     return AudioFile(audio).rate if audio else timit.RATE
 
 
-def write_annotation(annotation: Annotation, path: str | Path, format: str | None = None) -> list[Path]:
-    """Write labels in the format that the extension names, and return the files written.
+def format_to_write(path: Path, format: str | None) -> str:
+    if (kind := format or FORMATS.get(path.suffix.lower(), "")) not in FORMATS.values():
+        raise UsageError(f"{path}: unknown label format; use one of {', '.join(FORMATS)}")
+    return kind
+
+
+def rendered_files(annotation: Annotation, path: Path, kind: str, record: LabelRecord) -> dict[Path, str]:
+    """The text of each file that an annotation needs in a format other than TextGrid.
 
     Where a format holds one tier, `path` gets the phones, or else the first tier, and each other tier gets a file
-    beside it. Only a TextGrid, or a file that holds nothing but what this function writes, is ever replaced.
+    beside it. An EAF holds `record`.
     """
-    path = Path(path)
-    kind = format or FORMATS.get(path.suffix.lower(), "")
-    if kind not in FORMATS.values():
-        raise UsageError(f"{path}: unknown label format; use one of {', '.join(FORMATS)}")
-    if kind == "textgrid":
-        # The first record holds for the old labels and the new, so a kill at any point misattributes none.
-        has_old = provenance.record(annotation, path, keep_old=True)
-        write_atomically(path, textgrid.render(annotation))
-        if has_old:
-            provenance.record(annotation, path)
-        return [path]
     with blaming(path):
-        parts = {path: annotation} if kind in MANY_TIERS else _one_tier_a_file(annotation, path)
-        texts = {target: _render(part, kind, target, path) for target, part in parts.items()}
-    for target in texts:
-        if not _is_replaceable(target, kind, path):
-            raise FileError(target, "holds more than the workbench can write back; choose another name")
-    for target, text in texts.items():
-        write_atomically(target, text)
-    return list(texts)
+        parts = {path: annotation} if kind == "eaf" else _one_tier_a_file(annotation, path)
+        embedded = render_record(record).decode() if kind == "eaf" and record.tiers else ""
+        return {target: _render(part, kind, target, path, embedded) for target, part in parts.items()}
 
 
 def _one_tier_a_file(annotation: Annotation, path: Path) -> dict[Path, Annotation]:
@@ -127,11 +125,11 @@ def _one_tier_a_file(annotation: Annotation, path: Path) -> dict[Path, Annotatio
     return {file: replace(annotation, tiers=(tier,)) for file, tier in files.items()}
 
 
-def _render(annotation: Annotation, kind: str, target: Path, main: Path) -> str:
+def _render(annotation: Annotation, kind: str, target: Path, main: Path, record: str = "") -> str:
     match kind:
         case "eaf":
             audio = audio_beside(main)
-            return eaf.render(annotation, audio.name if audio else None)
+            return eaf.render(annotation, audio.name if audio else None, record)
         case "timit":
             return timit.render(annotation, _sample_rate(target))
         case "mlf":
@@ -142,16 +140,16 @@ def _render(annotation: Annotation, kind: str, target: Path, main: Path) -> str:
             return {"htk": htk, "audacity": audacity}[kind].render(annotation)
 
 
-def _is_replaceable(target: Path, kind: str, main: Path) -> bool:
+def holds_only_labels(target: Path, kind: str, main: Path) -> bool:
     """Whether the file is absent, empty, or the same after being read and written again."""
     if not target.exists() or not (data := read_bytes(target)).strip():
         return True
     try:
         annotation = _parse(data, kind, target)
-        if kind not in MANY_TIERS and len(annotation.tiers) != 1:
+        if kind != "eaf" and len(annotation.tiers) != 1:
             return False
         texts = decode(data), _render(annotation, kind, target, main)
     except WorkbenchError:
         return False
-    old, new = (re.sub(r' DATE="[^"]*"', "", text).split() for text in texts)
+    old, new = (_UNCOMPARED.sub("", text) for text in texts)
     return old == new

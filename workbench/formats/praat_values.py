@@ -3,13 +3,12 @@
 import re
 import struct
 from collections.abc import Iterable
-from functools import partial
 from itertools import chain, islice, repeat
 from math import isfinite
 from operator import le
 from typing import Protocol
 
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label, Source
 from workbench.errors import ContentError
 from workbench.formats.fields import to_number
 
@@ -40,7 +39,7 @@ def read_label(reader: Reader, is_point: bool) -> Label:
     end = start if is_point else reader.number()
     if end < start:
         raise reader.fault(f"the interval ends ({end}) before it starts ({start})")
-    return Label(start, end, reader.string())
+    return Label(start, end, reader.string(), Source.UNKNOWN)
 
 
 def _unquoted(token: str) -> str | None:
@@ -129,7 +128,7 @@ class TextReader:
         if not is_sound:
             return [read_label(self, is_points) for _ in range(count)]
         self._at += len(tokens)
-        return map(partial(tuple.__new__, Label), zip(starts, ends, texts, *map(repeat, Label(0, 0)[3:]), strict=False))
+        return map(Label, starts, ends, map(str, texts), repeat(Source.UNKNOWN))
 
 
 class BinaryReader:

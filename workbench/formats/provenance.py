@@ -1,92 +1,56 @@
-"""The file beside a recording's labels that says which of them a model made, and what has been checked.
+"""Who made the labels in a file. The evidence is tried from the strongest to the weakest.
 
-Records are matched to labels by times and text. A label that someone changes in Praat therefore
-matches nothing and counts as a person's, while its untouched neighbours keep their source.
+1. The record beside the file, or inside an EAF that we wrote.
+2. This computer's index of known tiers.
+3. The mark that our models leave in their times.
+4. What the corpus's settings say of labels that have no record.
 """
 
-import re
-from bisect import bisect_left
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
-from math import inf
-from pathlib import Path
-from typing import Any, TypedDict
 
-import msgspec
-
-from workbench.annotation.model import Annotation, Label, Source, Tier, start_of
-from workbench.formats.versioned import reading_json, to_json
-from workbench.storage import write_atomically
-
-VERSION = 1
-SUFFIX = ".workbench.json"
-_SAME_TIME = 1e-7
-_SOURCES = {source.value: source for source in Source}
+from workbench.annotation.attribution import Comparison, attributed_by_signature, closest
+from workbench.annotation.label import Source
+from workbench.annotation.model import Annotation, Tier
+from workbench.formats.known_labels import similar_tiers
+from workbench.formats.label_record import LabelRecord
 
 
-class _Content(TypedDict):
-    checked: bool
-    tiers: dict[str, list[msgspec.Raw]]  # each label is decoded only as it is used, which saves memory
+def attributed(annotation: Annotation, records: Sequence[LabelRecord], unrecorded: Source) -> Annotation:
+    """Give every label of a newly parsed annotation its source."""
+    recorded = [tier for record in records for tier in reversed(record.tiers)]
+    matches = [_match(tier, recorded) for tier in annotation.tiers]
+    # In a file that is known, a tier with no record is a person's even if it shares a model's boundaries.
+    is_known = bool(records) or any(matches)
+
+    def with_sources(tier: Tier, match: Comparison | None) -> Tier:
+        if match and (match.is_exact or not match.is_other_output):
+            return match.attributed()
+        signed = attributed_by_signature(tier) if match or not is_known else None
+        return signed or tier.with_labels(tier.labels.made_by(unrecorded))
+
+    tiers = tuple(map(with_sources, annotation.tiers, matches))
+    was_checked = any(end > start for tier in tiers for start, end in tier.finished)
+    return replace(annotation, tiers=tiers, checked=records[0].checked if records else was_checked)
 
 
-def path_for(labels: Path) -> Path:
-    return labels.with_suffix(SUFFIX)
+def _match(tier: Tier, recorded: Sequence[Tier]) -> Comparison | None:
+    namesakes = [Comparison(tier, record) for record in recorded if record.name == tier.name]
+    if (best := closest(each for each in namesakes if each.is_related)) and best.is_exact:
+        return best
+    others = [Comparison(tier, record) for record in [*recorded, *similar_tiers(tier)]]
+    other = closest(each for each in others if each.is_convincing)
+    # An exact match elsewhere is an earlier state that has been put back, which the record beside it knows nothing of.
+    is_better = other and (not best or other.is_exact or other.shared_labels > 2 * best.shared_labels)
+    return other if is_better else best
 
 
-def _reading(labels: Path) -> AbstractContextManager[dict[str, Any]]:
-    return reading_json(path_for(labels), VERSION, _Content, "damaged, so the labels' sources are unknown")
+def needing_record(annotation: Annotation, unrecorded: Source) -> tuple[Tier, ...]:
+    """The tiers of which more is known than that all of their labels come from the source `unrecorded`."""
 
+    def needs_record(tier: Tier) -> bool:
+        is_plain = tier.labels.is_from(unrecorded, Source.UNKNOWN).all() and not tier.labels.rows["accepted"].any()
+        return bool(tier.model or tier.finished or not is_plain)
 
-def label_from_row(row: list[Any]) -> Label:
-    label = Label(*row)
-    return label._replace(source=Source(label.source))
-
-
-def is_checked(labels: Path) -> bool:
-    """From the file's opening alone, since a scan asks this of every recording."""
-    with suppress(OSError), path_for(labels).open("rb") as file:
-        return bool(re.match(rb'[^[]*"checked":\s*true', file.read(100)))
-    return False
-
-
-def restored(annotation: Annotation, labels: Path) -> Annotation:
-    """`annotation`, as read from the file `labels`, with the sources recorded beside that file."""
-    if not path_for(labels).exists():
-        return annotation
-    with _reading(labels) as content:
-        records = content["tiers"]
-        # A new name is a tier renamed or copied elsewhere.
-        tiers = (_marked(t, records.get(t.name, chain.from_iterable(records.values()))) for t in annotation.tiers)
-        return replace(annotation, tiers=tuple(tiers), checked=content["checked"])
-
-
-def _marked(tier: Tier, rows: Iterable[msgspec.Raw]) -> Tier:
-    labels, starts = list(tier.labels), [*map(start_of, tier.labels), inf]
-    for start, end, text, source, *rest in map(msgspec.json.decode, rows):
-        index = bisect_left(starts, start - _SAME_TIME)
-        while starts[index] <= start + _SAME_TIME:
-            label = labels[index]
-            if label.text == text and abs(label.end - end) <= _SAME_TIME:
-                labels[index] = Label(label.start, label.end, label.text, _SOURCES[source], *rest)
-            index += 1
-    return replace(tier, labels=tuple(labels))
-
-
-def record(annotation: Annotation, labels: Path, keep_old: bool = False) -> bool:
-    """With `keep_old`, the file also still describes the labels that `annotation` is about to replace.
-
-    Returns whether it then describes any of those.
-    """
-    path, tiers = path_for(labels), dict[str, list[Any]]()
-    if has_old := keep_old and path.exists():
-        with _reading(labels) as content:
-            tiers = content["tiers"]
-    for tier in annotation.tiers:
-        tiers.setdefault(tier.name, []).extend(
-            label for label in tier.labels if label.source is not Source.PERSON or label.checked
-        )
-    if annotation.checked or any(tiers.values()) or path.exists():
-        write_atomically(path, to_json({"version": VERSION, "checked": annotation.checked, "tiers": tiers}))
-    return has_old
+    names = {tier.name for tier in annotation.tiers if needs_record(tier)}  # Namesakes must not be mistaken for them.
+    return tuple(tier for tier in annotation.tiers if tier.name in names)

@@ -7,14 +7,19 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from workbench.errors import ContentError, UsageError, blaming
-from workbench.storage import read_text, write_atomically
+from workbench.errors import ContentError, FileError, UsageError, blaming
+from workbench.formats.audio import AUDIO_SUFFIXES
+from workbench.formats.labels import FORMATS
+from workbench.outputs import check_output, write_output
+from workbench.storage import read_text
 
 Cell = str | float | int | None
 Row = Mapping[str, Cell]
+TOKEN_COLUMNS = ("file", "start", "end", "label")  # Every table of tokens starts with these.
 
 # What a spreadsheet would calculate. A lone sign is text there, and @ starts a formula only with a call or a link.
 _FORMULA = re.compile(r"\s*(?:=.|[+-].*[^\s+-]|@.*[(|!])", re.DOTALL)
+_NEVER_TABLES = {*AUDIO_SUFFIXES, *FORMATS, ".toml", ".model", ".json"} - {".txt"}
 _MAX_SHEET_ROWS = 1_048_575
 
 
@@ -23,12 +28,28 @@ def write_table(rows: Sequence[Row], path: Path, first_columns: Sequence[str] = 
     columns = list(dict.fromkeys([*first_columns, *(column for row in rows for column in row)]))
     table: list[list[Cell]] = [[*columns], *([_rounded(row.get(column)) for column in columns] for row in rows)]
     if path.suffix.lower() == ".xlsx":
-        write_atomically(path, _workbook(table))
+        write_output(path, _workbook(table))
         return
     text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n")
+    writer = csv.writer(text, delimiter=_delimiter(path), lineterminator="\n")
     writer.writerows([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in table)
-    write_atomically(path, text.getvalue())
+    write_output(path, text.getvalue(), _opening(path, columns))
+
+
+def check_table(path: Path, first_columns: Sequence[str]) -> list[str]:
+    """Refuse, before any long work, a path that `write_table` would refuse. Returns what the user should be told."""
+    if path.suffix.lower() in _NEVER_TABLES:
+        raise FileError(path, "is the name of a recording, of labels or of settings; a table is .csv, .tsv or .xlsx")
+    is_kept = check_output(path, _opening(path, first_columns))
+    return [f"If the earlier {path.name} differs, it is kept under a name ending in .original."] if is_kept else []
+
+
+def _delimiter(path: Path) -> str:
+    return "\t" if path.suffix.lower() == ".tsv" else ","
+
+
+def _opening(path: Path, columns: Sequence[str]) -> bytes:
+    return _delimiter(path).join(columns[:4]).encode()
 
 
 def _rounded(cell: Cell) -> Cell:

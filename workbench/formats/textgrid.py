@@ -1,16 +1,21 @@
 """Praat TextGrids: long, short, chronological and binary are read; long is written."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from operator import methodcaller
+from pathlib import Path
 
-from workbench.annotation.model import Annotation, Label, Tier, start_of
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation, Tier, start_of
 from workbench.formats.fields import check_count
 from workbench.formats.praat_values import BINARY, LABELS_AT_ONCE, STRING, BinaryReader, Reader, TextReader, read_label
-from workbench.storage import decode
+from workbench.storage import decode, read_bytes, read_text
 
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
+
+
+def read(path: Path) -> Annotation:
+    return parse(read_bytes(path))
 
 
 def parse(data: bytes) -> Annotation:
@@ -23,11 +28,12 @@ def parse(data: bytes) -> Annotation:
     return _read_chronological(reader) if reader.string() == _CHRONOLOGICAL else _read_grid(reader)
 
 
-def has_comments(data: bytes) -> bool:
+def has_comments(path: Path) -> bool:
     """Whether someone wrote remarks in the file, outside its labels."""
+    data = read_bytes(path)
     if data.startswith(BINARY) or b"!" not in data:
         return False
-    text = decode(data)
+    text = read_text(path)
     return _CHRONOLOGICAL not in text[:200] and "!" in STRING.sub("", text)
 
 
@@ -66,8 +72,8 @@ def _read_heading(reader: Reader) -> Tier:
 
 def _filled(heading: Tier, labels: list[Label]) -> Tier:
     if not labels and not heading.is_points:
-        labels = [Label(heading.start, heading.end)]  # as Praat does
-    return replace(heading, labels=tuple(sorted(labels, key=start_of)))
+        labels = [Label(heading.start, heading.end, "", Source.UNKNOWN)]  # as Praat does
+    return heading.with_labels(sorted(labels, key=start_of))
 
 
 def render(annotation: Annotation) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 from math import inf
 
-from workbench.annotation.model import Annotation, Label
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, span
@@ -18,7 +19,7 @@ def parse(text: str, name: str, rate: float) -> Annotation:
         start, end = span(fields, number, rate)
         if any(not float(field.replace(",", ".")).is_integer() for field in fields[:2]):
             raise ContentError(f"expected whole sample numbers, found {fields[0]} and {fields[1]}", number)
-        labels.append(Label(start, end, "".join(fields[2:]).strip()))
+        labels.append(Label(start, end, "".join(fields[2:]).strip(), Source.UNKNOWN))
     # TIMIT gives a phone that two words share to both; here it goes to the first.
     return tiled_annotation([loose_tier(name, labels)], overlap=inf)
 

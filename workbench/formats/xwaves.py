@@ -2,7 +2,8 @@
 
 import re
 
-from workbench.annotation.model import Annotation, Label
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, to_number
@@ -27,7 +28,7 @@ def parse(text: str) -> Annotation:
                 raise ContentError(f"expected a time, found “{fields[0]}”", number)
             if end < reached:
                 raise ContentError(f"the time {fields[0]} is earlier than the one before it", number)
-            labels.append(Label(reached, end, "".join(fields[2:]).strip()))
+            labels.append(Label(reached, end, "".join(fields[2:]).strip(), Source.UNKNOWN))
             reached = end
     return tiled_annotation([loose_tier("phones", labels)])
 

@@ -43,18 +43,17 @@ class Aligning(QObject):
         corpus, recording, model = self._context.snapshot(), self._state.document.recording, self._model()
 
         def work(progress: Progress) -> list[Tier]:
-            from workbench.commands.align import corpus_aligner, note_unknown_words
+            from workbench.commands.align import propose_alignment
 
-            result = corpus_aligner(corpus, model).align(recording, progress)
-            progress.complain(result.complaint(recording))
-            note_unknown_words(corpus.lexicon, result.tiers, progress)
-            return result.tiers
+            return propose_alignment(corpus, recording, model, progress)
 
         def show(tiers: list[Tier]) -> None:
             self._proposal = recording.audio, tiers
             # Each lies under the tier that it would replace, or else under its speaker's.
             places = (tier.name if self._state.annotation.find(tier.name) else tier.speaker for tier in tiers)
-            lanes = [Lane(f"aligned {tier.role}", tier, under=place) for tier, place in zip(tiers, places, strict=True)]
+            lanes = [
+                Lane(f"aligned {tier.bare_name}", tier, under=place) for tier, place in zip(tiers, places, strict=True)
+            ]
             self._context.show_here("aligner", recording, lanes)
             self.offer.setVisible(self._has_proposal())
             self._context.say(" ".join(task.progress.notes))
@@ -91,15 +90,16 @@ class Aligning(QObject):
                 self._context.say("The labels changed meanwhile, so the alignment was not used.")
 
         def work(progress: Progress) -> Annotation:
+            from workbench.alignment.selection import align_selection
             from workbench.commands.align import corpus_aligner
 
-            return corpus_aligner(corpus, model).realign(audio, before, index, start, end, progress)
+            return align_selection(corpus_aligner(corpus, model), audio, before, index, (start, end), progress)
 
         self._context.tasks.run("Aligning", work, apply)
 
     def _align_all(self) -> None:
         text = "Add words and phones to every recording's TextGrid, from its transcript?\n\n"
-        text += "They are marked as model-labelled. Recordings whose phones a person made or checked are left alone."
+        text += "They are marked as model-labelled. Whatever a person has made, corrected or checked stays as it is."
         if dialogs.ask(self._context.window, text, ("Align", "Cancel")) != "Align":
             return
         corpus, model = self._context.snapshot(), self._model()
@@ -117,7 +117,7 @@ class Aligning(QObject):
 
     def _learn(self) -> None:
         corpus, model = self._context.snapshot(), self._model()
-        path = corpus.own_aligner_target
+        path = corpus.conventions.own_aligner_target
 
         def show(learnt: "Learnt") -> None:
             from workbench.gui.panels.tables_dialog import show_tables

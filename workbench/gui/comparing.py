@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import workbench
 from workbench.annotation.model import Annotation
+from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.errors import UsageError
 from workbench.gui import dialogs
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from workbench.commands.agree import Agreement
 
 
-def _agree(context: Context, *sources: object) -> None:
+def _agree(context: Context, *sources: Path | Corpus) -> None:
     def show(agreement: "Agreement") -> None:
         from workbench.gui.panels.tables_dialog import show_tables
 
@@ -36,7 +37,7 @@ def _agree(context: Context, *sources: object) -> None:
 
 def _overlay(context: Context, labellings: dict[Path, dict[str, Annotation]]) -> list[str]:
     """Where one side is the open corpus, put the other's tiers under its own, and say so."""
-    own = context.workspace.corpus.path if context.workspace else None
+    own = context.workspace.corpus.catalogue.path if context.workspace else None
     others = {path: found for path, found in labellings.items() if path != own}
     if len(others) == len(labellings):
         return []
@@ -58,7 +59,7 @@ def _compare(context: Context) -> None:
     advice = "Two folders of label files, which are matched by name and compared as they are saved."
     form = dialogs.Form(context.window, "Compare two labellers", advice, "Compare")
     form.setMinimumWidth(560)
-    own = str(context.workspace.corpus.path) if context.workspace else ""
+    own = str(context.workspace.corpus.catalogue.path) if context.workspace else ""
     fields = form.path("First", own, folder=True), form.path("Second", folder=True)
 
     def run() -> None:

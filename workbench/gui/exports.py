@@ -4,7 +4,6 @@ from functools import partial
 
 from workbench.corpus.document import Document
 from workbench.errors import WorkbenchError
-from workbench.formats.labels import write_annotation
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
 from workbench.gui.context import Context
@@ -17,9 +16,12 @@ _LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
 def export_labels(context: Context, document: Document | None) -> None:
     assert document
     if path := dialogs.choose_target(context.window, "Export labels", document.recording.audio.stem, _LABEL_FILES):
+        from workbench.commands import convert
+
         try:
             written = context.tasks.wait_for(
-                f"Writing {path.name}", partial(write_annotation, document.annotation, path)
+                f"Writing {path.name}",
+                partial(convert.export_labels, document.annotation, document.recording.textgrid, path),
             )
             context.say("Wrote " + ", ".join(each.name for each in written))
         except WorkbenchError as error:
@@ -43,7 +45,7 @@ def _export_selection(context: Context) -> None:
     audio, annotation, (start, end) = context.state.audio, context.state.annotation, context.state.selection
     stem = f"{audio.path.stem}-{start * 1000:.0f}"
     if path := dialogs.choose_target(context.window, "Export the selection", stem, "WAV (*.wav)"):
-        from workbench.commands.search import export_excerpt
+        from workbench.commands.excerpts import export_excerpt
 
         context.export(path, lambda _: export_excerpt(audio, annotation, start, end, path))
 

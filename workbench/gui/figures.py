@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 
 from workbench.errors import UsageError
-from workbench.storage import write_atomically
+from workbench.outputs import write_output
 
 
 @contextmanager
@@ -51,4 +51,4 @@ def figure_painter(path: Path, size_mm: QSizeF, area: QRectF, font: QFont) -> It
         device.setDotsPerMeterX(11811)
         device.setDotsPerMeterY(11811)
         device.save(buffer, "PNG")  # type: ignore[call-overload]
-    write_atomically(path, bytes(buffer.data().data()))
+    write_output(path, bytes(buffer.data().data()))

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject
 from workbench.annotation import edits
 from workbench.commands.demo import demo
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.document import ChangedElsewhere, Document
+from workbench.corpus.document import Document
 from workbench.corpus.journal import abandoned_work
+from workbench.corpus.label_store import ChangedElsewhere
 from workbench.corpus.workspace import Workspace
 from workbench.errors import FileError, WorkbenchError
 from workbench.gui import dialogs
@@ -36,14 +37,14 @@ class Files(QObject):
             return False
         try:
             corpus = Corpus(path)
-            if not corpus.path.is_dir():
-                corpus.audio(corpus.recordings[0])
+            if not corpus.catalogue.path.is_dir():
+                corpus.catalogue.audio(corpus.catalogue.recordings[0])
         except WorkbenchError as error:
             self._context.complain(error)
             return False
         if not self.settle_edits():
             return False
-        recent = [str(corpus.path), *self._context.preferences.values.recent]
+        recent = [str(corpus.catalogue.path), *self._context.preferences.values.recent]
         self._context.preferences.set(recent=list(dict.fromkeys(recent))[:10])
         self._context.use(Workspace(corpus))
         return True
@@ -92,10 +93,10 @@ class Files(QObject):
 
     def offer_recovery(self) -> bool:
         """Whether unsaved work was brought back. That on other corpora is offered at the next start."""
-        if not (found := [work for work in abandoned_work() if work.audio.exists()]):
+        if not (found := [work for work in abandoned_work() if work.path.exists()]):
             return False
         found = [work for work in found if work.corpus == found[-1].corpus]
-        names = ", ".join(dict.fromkeys(work.audio.name for work in found[:5])) + "…" * (len(found) > 5)
+        names = ", ".join(dict.fromkeys(work.path.name for work in found[:5])) + "…" * (len(found) > 5)
         text = f"The workbench stopped before these edits were saved: {names}\n(in {found[0].corpus})"
         answer = dialogs.ask(self._window, text, ("Restore", "Discard", "Decide later"))
         if answer == "Discard":
@@ -113,8 +114,8 @@ class Files(QObject):
 
     def _toggle_checked(self) -> None:
         assert self._state.document
-        annotation = self._state.annotation
-        self._state.edit(edits.mark_checked(annotation, not annotation.checked), "marking as checked")
+        annotation, shown = self._state.annotation, [lane.index for lane in self._state.lanes if lane.index is not None]
+        self._state.edit(edits.mark_checked(annotation, not annotation.checked, shown), "marking as checked")
         self.save(self._state.document)
 
     def commands(self) -> list[Command]:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.annotation.model import Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Role, Tier
 from workbench.commands.classify import ClassifiedVowel, classified, decoded_network
 from workbench.commands.models import as_model
 from workbench.commands.recognise import recognised
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance, utterances_in
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.tier_experiment import TierOutcome
 from workbench.gui.editor.lanes import Lane
@@ -37,7 +38,7 @@ def tier_lanes(title: str, prefix: str, found: dict[str, Tier], references: dict
 
 
 def vowel_lane(title: str, utterance: Utterance, vowels: Sequence[ClassifiedVowel]) -> Lane:
-    labels = [Label(vowel.start, vowel.end, vowel.transcription) for vowel in vowels]
+    labels = [Label(vowel.start, vowel.end, vowel.transcription, Source.DERIVED) for vowel in vowels]
     tier = Tier.spanning(f"{utterance.prefix}vowels", labels, 0.0, utterance.audio.duration)
     return Lane(
         title,
@@ -50,14 +51,14 @@ def vowel_lane(title: str, utterance: Utterance, vowels: Sequence[ClassifiedVowe
 def word_lane(ranking: Ranking, said: str, duration: float) -> Lane:
     return Lane(
         "candidates",
-        Tier.spanning("words", [Label(0.0, duration, said)], 0.0, duration),
+        Tier("words", [Label(0.0, duration, said, Source.DERIVED)], 0.0, duration, role=Role.GUESSES),
         under="words",
         rankings={0.0: ranking},
     )
 
 
 def network_lane(arcs: Sequence[Arc], duration: float) -> Lane:
-    best = (Label(arc.start, arc.end, arc.labels[0][0]) for arc in arcs if arc.is_best)
+    best = (Label(arc.start, arc.end, arc.labels[0][0], Source.MODEL) for arc in arcs if arc.is_best)
     return Lane("network", Tier.spanning("segments", best, 0.0, duration), arcs=arcs)
 
 
@@ -99,11 +100,11 @@ def model_lanes(
 ) -> list[Lane]:
     """What a model for "tiers" or "vowels" finds in one recording."""
     lanes = []
-    for utterance in corpus.utterances_in(recording, progress):
+    for utterance in utterances_in(corpus, recording, progress):
         if kind == "tiers":
             recogniser = as_model(model, TierModel)
             references = example(corpus, utterance, trusted_only=False).tiers if labels_consonants([utterance]) else {}
-            ranker = WordRanker(recogniser, read_word_list(words), corpus.lexicon) if words else None
+            ranker = WordRanker(recogniser, read_word_list(words), corpus.conventions.lexicon) if words else None
             found, ranking = recognised(recogniser, ranker, utterance.audio, progress)
             lanes += [word_lane(ranking, "", utterance.audio.duration)] if ranking else []
             lanes += tier_lanes(recogniser.system.name, utterance.prefix, found, references)

@@ -138,11 +138,14 @@ class Training(QObject):
             if not self._has_encoder([recipe], self._train):
                 return
             if path := dialogs.choose_target(form, "Save the model", kind, dialogs.MODEL_FILES):
-                options = {
-                    "features": features.currentText(),
-                    "bigram": bigram.isChecked(),
-                    "labels": labels.currentText(),
-                }
+                train = partial(
+                    workbench.train,
+                    recipe=recipe,
+                    features=features.currentText(),
+                    bigram=bigram.isChecked(),
+                    labels=labels.currentText(),
+                    out=path,
+                )
                 corpus = self._context.snapshot()
 
                 def done(_: "Model") -> None:
@@ -151,7 +154,7 @@ class Training(QObject):
 
                 self._context.tasks.run(
                     "Training",
-                    lambda p: workbench.train(kind, corpus, recipe=recipe, out=path, progress=p, **options),
+                    lambda p: train(kind, corpus, progress=p),
                     done,
                 )
 

@@ -10,7 +10,7 @@ from workbench.phonetics import ipa
 from workbench.storage import RESOURCES
 
 BUILT_IN = ("arpabet", "timit", "ipa", "emu", "sampa")  # earlier ones win a tie when guessing
-_PAUSES = {"", "sil", "sp", "pau", "silence", "<sil>", "<p:>", "<p>", "#", "_", "..."}
+PAUSES = {"", "sil", "sp", "pau", "silence", "<sil>", "<p:>", "<p>", "#", "_", "..."}
 _NOISES = {"spn", "<unk>", "<nib>", "<usb>"}
 
 
@@ -41,7 +41,7 @@ class PhoneSet(TomlModel, frozen=True):
         symbol = self.aliases.get(label, self.aliases.get(bare, bare))
         if symbol in self.phones:
             return Phone(symbol, ipa.canonical(self.phones[symbol]), stress)
-        if label.lower() in _PAUSES:
+        if label.lower() in PAUSES:
             return Phone(label, "")
         if label.lower() in _NOISES:
             return NOISE

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label, Source
 
 TRANSITION = "transition"
 REGION = 0.04
@@ -41,9 +41,9 @@ def transition_labels(classes: Sequence[Label]) -> list[Label]:
         element = junction(label.text, after.text) if after and after.start == label.end else None
         end = max(start, label.end - reach(label)) if element else label.end
         if end - start > 1e-9:
-            labels.append(Label(start, end, CLASSES[label.text]))
+            labels.append(Label(start, end, CLASSES[label.text], Source.DERIVED))
         else:
             end = start
         if after and element:
-            labels.append(Label(end, after.start + reach(after), element))
+            labels.append(Label(end, after.start + reach(after), element, Source.DERIVED))
     return labels

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from workbench.annotation.edits import model_tier, with_results
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label, Source, Span
+from workbench.annotation.model import Role, Tier
+from workbench.annotation.results import model_tier
+from workbench.corpus.conventions import Conventions
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.document import Document
-from workbench.corpus.turns import SPEECH
+from workbench.corpus.label_files import Stored
+from workbench.corpus.roles import SPEECH
+from workbench.corpus.scanning import recording_at
 from workbench.errors import WorkbenchError
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
@@ -27,6 +31,7 @@ class Labeller:
     def __init__(self, session: Session, changed: Callable[[], object]) -> None:
         self._session, self._changed = session, changed
         self._corpus, self._pool = Corpus(session.corpus), ThreadPoolExecutor(1, "labelling")
+        self._corpus.conventions = Conventions(self._corpus.catalogue.home, self._corpus.catalogue.settings)
         self._jobs: list[Future[None]] = []
         for take in session.accepted.values():  # any that an earlier run did not get to
             self._jobs.append(self._pool.submit(self._label, take, again=False))
@@ -44,33 +49,37 @@ class Labeller:
             if not isinstance(job.exception(), WorkbenchError):
                 job.result()
 
-    def _aligner(self, corpus: Corpus) -> "CorpusAligner":
-        """Loaded in the background, since recording need not wait for it."""
+    @cached_property
+    def _aligner(self) -> "CorpusAligner":
+        """It is loaded in the background, since recording need not wait for it."""
         from workbench.alignment.recordings import CorpusAligner
         from workbench.alignment.shipped import corpus_model
 
-        corpus.lexicon = self._corpus.lexicon  # which is slow to read again
-        return CorpusAligner(corpus, corpus_model(corpus))
+        return CorpusAligner(self._corpus, corpus_model(self._corpus.conventions))
 
     def _label(self, take: Take, again: bool = True, end_points: tuple[float, float] | None = None) -> None:
         session, flags = self._session, []
         if take.prompt is None or session.takes[take.number].rejected:
             return
         try:
-            recording, prompt = Corpus(session.corpus_file(take)).recordings[0], session.setup.script[take.prompt]
-            document = Document.for_batch(self._corpus, recording)
-            if not again and document.annotation.find("phones"):
-                return
-            annotation = (
-                _with_end_points(document.annotation, prompt, end_points) if end_points else document.annotation
+            audio, prompt, labels = (
+                session.corpus_file(take).absolute(),
+                session.setup.script[take.prompt],
+                self._corpus.labels,
             )
-            aligner = self._aligner(Corpus(session.corpus, edited={recording.audio: annotation}))
-            result = aligner.align(recording, Progress())
-            flags = [MISMATCH] * (bool(result.mismatches) or result.misfit > _MISFIT * aligner.tolerance)
-            document.edit(with_results(annotation, [*result.tiers, *_target(prompt, result.tiers[0])]), "aligning")
+            recording = replace(recording_at(audio), name=audio.relative_to(self._corpus.catalogue.root).as_posix())
+            with session.lock:
+                if end_points and not session.takes[take.number].rejected:
+                    labels.update(recording, partial(_with_end_points, prompt, end_points), "moving end points")
+            annotation = labels.read_fitted(recording)
+            if not again and annotation.by_speaker(Role.PHONES):
+                return
+            result = self._aligner.align(recording, Progress(), annotation)
+            flags = [MISMATCH] if result.mismatches or result.misfit > _MISFIT * self._aligner.tolerance else []
+            targets = [tier for words in result.tiers if words.role is Role.WORDS for tier in _target(prompt, words)]
             with session.lock:
                 if not session.takes[take.number].rejected:
-                    document.save()
+                    labels.add_results(recording, [*result.tiers, *targets], "aligning")
         except WorkbenchError as error:
             flags = [] if session.takes[take.number].rejected else [f"not aligned: {error}"]
         if new := [flag for flag in flags if flag not in session.takes[take.number].flags]:
@@ -78,12 +87,11 @@ class Labeller:
         self._changed()
 
 
-def _with_end_points(annotation: Annotation, prompt: Prompt, span: tuple[float, float]) -> Annotation:
+def _with_end_points(prompt: Prompt, span: Span, stored: Stored) -> Stored:
+    annotation, label = stored.annotation, Label(*span, prompt.text, Source.PERSON)
+    speech = Tier.spanning(SPEECH, [label], annotation.start, annotation.end, Source.PERSON)
     others = [tier for tier in annotation.tiers if tier.name != SPEECH]
-    return replace(
-        annotation,
-        tiers=(Tier.spanning(SPEECH, [Label(*span, prompt.text)], annotation.start, annotation.end), *others),
-    )
+    return replace(stored, annotation=annotation.with_tiers([speech, *others]))
 
 
 def _target(prompt: Prompt, words: Tier) -> list[Tier]:
@@ -92,4 +100,6 @@ def _target(prompt: Prompt, words: Tier) -> list[Tier]:
     own = spoken[first : first + len(words_in(prompt.target))]
     if not (prompt.before or prompt.after) or not own or len(spoken) != len(words_in(prompt.text)):
         return []
-    return [model_tier("target", [Label(own[0].start, own[-1].end, prompt.target)], words.end)]
+    return [
+        model_tier("target", [Label(own[0].start, own[-1].end, prompt.target, Source.MODEL)], words.end, words.model)
+    ]

@@ -14,14 +14,16 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from workbench.annotation.model import Annotation, Label, Source, Tier
-from workbench.corpus.recordings import SESSIONS
-from workbench.corpus.turns import SPEECH
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Annotation
+from workbench.annotation.results import model_tier
+from workbench.corpus.label_store import write_annotation
+from workbench.corpus.roles import END_POINTER, SPEECH
+from workbench.corpus.scanning import SESSIONS
 from workbench.errors import FileError, blaming
-from workbench.formats import provenance
+from workbench.formats import label_record
 from workbench.formats.audio import AudioFile
 from workbench.formats.json_lines import append_record, read_records
-from workbench.formats.labels import write_annotation
 from workbench.recording.prompts import Prompt
 from workbench.recording.setup import Setup
 from workbench.storage import numbered, safe_name, write_atomically
@@ -174,8 +176,8 @@ class Session:
         if take.prompt is not None:
             text, duration = self.setup.script[take.prompt].text, AudioFile(own).duration
             write_atomically(target.with_suffix(".txt"), text + "\n")
-            speech = Tier.spanning(
-                SPEECH, [Label(take.start, min(take.end, duration), text, Source.MODEL)], 0.0, duration
+            speech = model_tier(
+                SPEECH, [Label(take.start, min(take.end, duration), text, Source.MODEL)], duration, END_POINTER
             )
             write_annotation(Annotation.of([speech]), target.with_suffix(".TextGrid"))
         with blaming(target):
@@ -191,7 +193,7 @@ class Session:
                     target,
                     target.with_suffix(".txt"),
                     target.with_suffix(".TextGrid"),
-                    provenance.path_for(target),
+                    label_record.path_for(target),
                 ):
                     if path.exists():
                         shutil.move(path, self.own_file(take).with_name(f"{take.number:04}-{path.name}"))

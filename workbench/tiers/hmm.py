@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label
 from workbench.encoders.frames import all_frames
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State

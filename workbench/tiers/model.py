@@ -11,9 +11,12 @@ from scipy.special import softmax
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.edits import model_tier, shifted
-from workbench.annotation.model import Label, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Tier
 from workbench.annotation.overlaps import merged
+from workbench.annotation.results import model_tier
+from workbench.annotation.signature import signed
+from workbench.annotation.spans import shifted
 from workbench.errors import blaming
 from workbench.formats.audio import AudioFile, Stretch, stretches
 from workbench.formats.model_file import State
@@ -122,10 +125,10 @@ class TierModel:
             if stream == MONOPHONES:
                 phones = merged(label._replace(text=units[run.node]) for label, run in zip(labels, runs, strict=True))
                 tiers = {
-                    name: model_tier(name, t.labels, audio.duration)
+                    name: model_tier(name, t.labels, audio.duration, self.system.name)
                     for name, t in derived_tiers(phones, self.scheme, audio.duration).items()
                 }
-            tiers[stream] = model_tier(stream, merged(labels), audio.duration)
+            tiers[stream] = model_tier(stream, merged(labels), audio.duration, self.system.name)
         return tiers
 
     def _recognise_long(self, audio: AudioFile, parts: list[Stretch], progress: Progress) -> dict[str, Tier]:
@@ -134,7 +137,7 @@ class TierModel:
         for part, tiers in zip(parts, found, strict=True):
             for name, tier in tiers.items():
                 labels[name] += shifted(tier.labels, part.start)
-        return {name: model_tier(name, merged(own), audio.duration) for name, own in labels.items()}
+        return {name: model_tier(name, merged(own), audio.duration, self.system.name) for name, own in labels.items()}
 
     def _labels(
         self, stream: str, runs: list[Run], names: list[str], columns: Array, scores: Array, duration: float
@@ -147,9 +150,10 @@ class TierModel:
         labels = []
         for n, (run, name, mean) in enumerate(zip(runs, names, means.tolist(), strict=True)):
             sides = own[max(runs[n - 1].first, run.first - 3)] * own[min(run.last - 1, run.first + 2)] if n else None
-            start, end = round(run.first * STEP, 6), min(round(run.last * STEP, 6), duration)
+            start = signed(run.first * STEP) if n else 0.0
+            end = signed(run.last * STEP) if n + 1 < len(runs) else min(round(run.last * STEP, 6), duration)
             labels.append(
-                Label(start, end, name, confidence=round(mean, 3), boundary_confidence=sides and round(float(sides), 3))
+                Label(start, end, name, Source.MODEL, False, round(mean, 3), sides and round(float(sides), 3))
             )
         return labels
 

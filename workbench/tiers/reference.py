@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from workbench.alignment.stops import units
-from workbench.annotation.edits import overlaid, part_of
-from workbench.annotation.model import Label, Source, Tier
+from workbench.annotation.label import Label, Source
+from workbench.annotation.model import Tier
 from workbench.annotation.overlaps import merged
+from workbench.annotation.spans import overlaid, part_of
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.formats.audio import AudioFile, stretches
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme
 from workbench.phonetics.transitions import TRANSITION, transition_labels
@@ -43,7 +45,7 @@ class Example:
 
     def in_stretches(self) -> list["Example"]:
         """A long recording as several, so that training can sample it."""
-        units, parts = Tier("", tuple(self.units), 0.0, self.audio.duration), []
+        units, parts = Tier("", self.units, 0.0, self.audio.duration), []
         for audio in stretches(self.audio):
             span = audio.start, audio.start + audio.duration
             tiers = {name: part_of(tier, *span) for name, tier in self.tiers.items()}
@@ -60,23 +62,24 @@ def element_labels(phones: Sequence[Label], scheme: TierScheme, tier: str) -> li
     labels: list[Label] = []
     for phone in phones:
         elements = scheme.elements(phone.text)[tier]
-        edges = np.linspace(phone.start, phone.end, len(elements) + 1).tolist() if len(elements) > 1 else phone[:2]
-        labels += map(Label, edges, edges[1:], elements)
+        edges = np.linspace(phone.start, phone.end, len(elements) + 1).tolist() if len(elements) > 1 else phone.span
+        labels += map(Label, edges, edges[1:], elements, repeat(Source.DERIVED))
     return merged(transition_labels(labels) if tier == TRANSITION else labels)
 
 
 def derived_tiers(phones: Sequence[Label], scheme: TierScheme, duration: float) -> dict[str, Tier]:
     def tier(name: str) -> Tier:
-        labels = (label._replace(source=Source.DERIVED) for label in element_labels(phones, scheme, name))
-        return Tier.spanning(name, labels, 0.0, duration)
+        return Tier.spanning(name, element_labels(phones, scheme, name), 0.0, duration, Source.DERIVED)
 
     return {name: tier(name) for name in scheme.tiers}
 
 
 def own_labels(utterance: Utterance, tier: str) -> list[Label]:
     """What a person put on a lane of this name."""
-    lane = utterance.annotation.find(utterance.prefix + tier)
-    labels = lane.labelled if lane and not lane.is_points else []
+    lane = next(
+        (own for name, own in utterance.other_tiers.items() if name.strip().casefold() == tier.casefold()), None
+    )
+    labels = lane.labelled if lane and not lane.is_points and (lane.speaker or not utterance.tier_speaker) else []
     return [label._replace(text=label.text.strip()) for label in labels if label.trusted]
 
 
@@ -86,9 +89,9 @@ def labels_consonants(utterances: Iterable[Utterance]) -> bool:
 
 
 def example(corpus: Corpus, utterance: Utterance, trusted_only: bool, from_phones: bool = True) -> Example:
-    phones = units(utterance, corpus.phone_set) if from_phones else []
+    phones = units(utterance, corpus.conventions.phone_set) if from_phones else []
     phones = [phone for phone in phones if phone.trusted or not trusted_only]
-    tiers = derived_tiers(phones, corpus.tier_scheme, utterance.audio.duration)
+    tiers = derived_tiers(phones, corpus.conventions.tier_scheme, utterance.audio.duration)
     return Example(utterance.audio, phones, with_own_labels(tiers, utterance))
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from workbench.annotation.model import Label
+from workbench.annotation.label import Label
 from workbench.phonetics import ipa
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme, load_tier_scheme
 from workbench.phonetics.transitions import TRANSITION

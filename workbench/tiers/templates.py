@@ -7,9 +7,9 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.annotation.model import Label, Source
+from workbench.annotation.label import Label, Source
 from workbench.annotation.overlaps import merged
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import all_frames
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Chain, Network

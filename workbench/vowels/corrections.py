@@ -25,7 +25,7 @@ class Corrections:
     """A correction stays with the vowel that holds its middle, so it survives adjusting the boundaries."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus, self._path = corpus, corpus.home / FILE_NAME
+        self._corpus, self._path = corpus, corpus.catalogue.home / FILE_NAME
         self._load()
 
     def _load(self) -> None:
@@ -35,13 +35,13 @@ class Corrections:
                 self._by_file.update({file: [Correction(**c) for c in own] for file, own in content["files"].items()})
 
     def get(self, token: Token) -> Correction | None:
-        own = self._by_file.get(self._corpus.key(token.utterance), ())
+        own = self._by_file.get(token.utterance.key(self._corpus.catalogue), ())
         return next((c for c in own if token.segment.start <= (c.start + c.end) / 2 < token.segment.end), None)
 
     def set(self, token: Token, correction: Correction | None) -> None:
         """Saved at once, on top of whatever the file holds by now."""
         self._load()
-        old, own = self.get(token), self._by_file[self._corpus.key(token.utterance)]
+        old, own = self.get(token), self._by_file[token.utterance.key(self._corpus.catalogue)]
         own[:] = [each for each in (*own, correction) if each and each is not old]
         files = {file: list(map(asdict, each)) for file, each in self._by_file.items() if each}
         write_atomically(place_to_write(self._path), json.dumps({"version": VERSION, "files": files}))

@@ -36,7 +36,9 @@ def _read(path: Path) -> tuple[str, list[Answer]]:
 
 def _files(corpus: Corpus) -> list[Path]:
     return [
-        path for folder in (corpus.home, stand_in(corpus.home)) for path in sorted(folder.glob(f"{_FOLDER}/*.jsonl"))
+        path
+        for folder in (corpus.catalogue.home, stand_in(corpus.catalogue.home))
+        for path in sorted(folder.glob(f"{_FOLDER}/*.jsonl"))
     ]
 
 
@@ -55,7 +57,7 @@ def judgements(corpus: Corpus, tokens: Iterable[Token]) -> dict[str, dict[Token,
     found: dict[str, dict[Token, str]] = {name: {} for name in ordered}
     for token in tokens:
         for name, files in ordered.items():
-            given = files.get(corpus.key(token.utterance), [])
+            given = files.get(token.utterance.key(corpus.catalogue), [])
             within = given[bisect_left(given, (token.segment.start,)) : bisect_left(given, (token.segment.end,))]
             if within:
                 label = max(within, key=lambda answer: answer[1])[2]
@@ -80,7 +82,7 @@ def labels_from(source: str, corpus: Corpus, tokens: Sequence[Token], for_traini
     judged = judgements(corpus, tokens)
     if source not in (POOLED, *judged) or not judged:
         known = ", ".join([TRANSCRIPTION, *([POOLED] if judged else []), *judged])
-        raise UsageError(f"{corpus.home} has no labels from “{source}”; it has: {known}.")
+        raise UsageError(f"{corpus.catalogue.home} has no labels from “{source}”; it has: {known}.")
     labels = pooled(judged) if source == POOLED else judged[source]
     if for_training:
         return {token: label for token, label in labels.items() if label != NOT_SURE}
@@ -110,10 +112,10 @@ class ListeningSession:
     def answer(self, label: str) -> None:
         """Saved at once."""
         token = self.tokens[self.position]
-        answer = Answer(self._corpus.key(token.utterance), *token.span, label)
+        answer = Answer(token.utterance.key(self._corpus.catalogue), *token.span, label)
         # Capitals are marked in the name, so that "Al" and "AL" stay apart on any file system.
         stem = quote("".join(f"_{c}" if c.isupper() or c == "_" else c for c in self._listener).lower(), safe="")[:120]
-        path = place_to_write(self._corpus.home / _FOLDER / f"listener-{stem}.jsonl")
+        path = place_to_write(self._corpus.catalogue.home / _FOLDER / f"listener-{stem}.jsonl")
         append_record(path, answer._asdict(), listener=self._listener)
         self.position += 1
 

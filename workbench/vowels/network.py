@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
-from workbench.alignment.phone_model import PhoneModel, PosteriorCache, Posteriors, unit_chain, with_onsets
+from workbench.alignment.phone_model import PhoneModel, PhonePosteriors, PosteriorCache, unit_chain, with_onsets
 from workbench.encoders import frames
 from workbench.formats.audio import AudioFile
 from workbench.learning.decoder import viterbi
@@ -42,11 +42,11 @@ def segment_network(model: PhoneModel, audio: AudioFile, progress: Progress) -> 
         for penalty in _PENALTIES
     ]
     arcs: list[Arc] = []
-    held: list[Posteriors] = []
+    held: list[PhonePosteriors] = []
     offset, numbers, cache = 0, frames.piece_numbers(audio), PosteriorCache(model, audio)
     for number in numbers:
         progress.report(number / len(numbers), "Finding vowels")
-        posteriors = Posteriors.joined([*held, cache.between(number * frames.PIECE, (number + 1) * frames.PIECE)])
+        posteriors = PhonePosteriors.joined([*held, cache.between(number * frames.PIECE, (number + 1) * frames.PIECE)])
         phones = posteriors.phones
         scores = with_onsets(np.log(phones + 1e-6) - 0.5 * model.log_priors, posteriors.onsets)
         found = _spans(graphs, scores) if len(phones) > 1 else {}

@@ -9,11 +9,14 @@ import numpy as np
 
 from workbench.acoustics.pitch import pitch
 from workbench.acoustics.sound import Array
+from workbench.annotation.label import Label, Source
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
+from workbench.datasets.utterances import read_utterances
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import Cell, Row
+from workbench.phonetics.phone_sets import PAUSES
 from workbench.progress import Progress
 from workbench.threads import map_readable
 from workbench.vowels.corrections import Corrections
@@ -41,8 +44,9 @@ class Measured:
     def title(self) -> str:
         utterance, segment = self.token.utterance, self.token.segment
         word = utterance.words.text_at(segment.middle) if utterance.words else ""
+        where = f" in “{word}”" if word else ""
         doubts = f" ({', '.join(self.doubts)})" if self.doubts else ""
-        return f"{self.token.category}{f' in “{word}”' * bool(word)}, {utterance.name}{doubts}"
+        return f"{self.token.category}{where}, {utterance.name}{doubts}"
 
 
 def vowel_candidates(audio: AudioFile, start: float, end: float) -> tuple[float, Candidates]:
@@ -52,6 +56,24 @@ def vowel_candidates(audio: AudioFile, start: float, end: float) -> tuple[float,
     voiced = track.frequencies[(track.times >= start) & (track.times <= end) & np.isfinite(track.frequencies)]
     f0 = float(np.median(voiced)) if len(voiced) else np.nan
     return f0, candidates(sound, start, end, f0)
+
+
+def _labelled_by(label: Label) -> str:
+    """A label is by "both" if a person has changed only a part of what a model made, and has not checked it."""
+    return "person" if label.trusted else "both" if Source.PERSON in label.sources else "model"
+
+
+def _is_overlapped(token: Token) -> bool:
+    """Whether another speaker talks during it on the same channel."""
+    return any(
+        label.text.strip() and not _is_pause(label.text)
+        for tier in token.utterance.other_speech
+        for label in tier.between(*token.span)
+    )
+
+
+def _is_pause(text: str) -> bool:
+    return text.strip().lower() in PAUSES
 
 
 def _pools(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -81,9 +103,9 @@ class Survey:
     @classmethod
     def of(cls, batch: Batch, progress: Progress) -> "Survey":
         corpus, corrections = batch.corpus, Corrections(batch.corpus)
-        if not (tokens := vowel_tokens(corpus, corpus.utterances(progress.part(0, 0.1)))):
+        if not (tokens := vowel_tokens(corpus, read_utterances(corpus, progress.part(0, 0.1)))):
             cause = "no labelled vowels were found; align it first, or check the phone tier and set in its settings"
-            raise FileError(corpus.path, cause)
+            raise FileError(corpus.catalogue.path, cause)
         pools = list(_pools(tokens))
         spans = [[(token.utterance.audio, *token.span) for token in pool] for pool in pools]
         seconds, rest = len(tokens) * _SECONDS_A_VOWEL, progress.part(0.1, 1)
@@ -114,6 +136,7 @@ class Survey:
                 "unvoiced": np.isnan(vowel.f0),
             }
             vowel.doubts = [] if vowel.corrected else [name for name, holds in faults.items() if holds]
+            vowel.doubts += ["overlap"] if _is_overlapped(vowel.token) else []
             if not vowel.excluded and np.isfinite(vowel.frequencies).all():
                 groups[vowel.token.utterance.speaker, vowel.token.category].append(vowel)
         for group in (group for group in groups.values() if len(group) >= 5):
@@ -168,13 +191,13 @@ class Survey:
             "stress": segment.stress,
             "previous": labels[index - 1].text if index else "",
             "next": labels[index + 1].text if index + 1 < len(labels) else "",
-            "labelled_by": "person" if segment.trusted else "model",
+            "labelled_by": _labelled_by(labels[index]),
             "ceiling": round(vowel.track.ceiling, 0),
             "doubtful": " ".join(vowel.doubts),
             "corrected": int(vowel.corrected),
             "excluded": int(vowel.excluded),
         }
-        metadata = self.corpus.speakers.metadata.get(utterance.speaker, {})
+        metadata = self.corpus.catalogue.speakers.metadata.get(utterance.speaker, {})
         cells |= {f"speaker_{column}" if column in cells else column: cell for column, cell in metadata.items()}
         for name, tier in utterance.other_tiers.items():
             marks = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.utterances import Segment, Utterance
+from workbench.datasets.utterances import Segment, Utterance
 from workbench.progress import Progress
 
 TRANSCRIPTION = "transcription"
@@ -25,7 +25,7 @@ class Token:
 
 def category_of(corpus: Corpus, symbol: str) -> str | None:
     """A vowel's category after merging, or None if the settings leave it out."""
-    settings = corpus.settings
+    settings = corpus.catalogue.settings
     category = settings.merge_vowels.get(symbol, symbol)
     return category if not settings.vowels or symbol in settings.vowels or category in settings.vowels else None
 

@@ -79,7 +79,7 @@ def _step(state: EditorState, by: int, extend: bool = False) -> None:
     index = tier.index_at(end - 1e-9 if extend and by > 0 else start)
     is_between = tier.is_points and (tier.labels[index].start - start) * by > 0
     label = tier.labels[(index + by * (not is_between)) % len(tier.labels)]
-    edges = (start, end, *label[:2]) if extend else label[:2]
+    edges = (start, end, *label.span) if extend else label.span
     state.select(min(edges), max(edges), state.tier_index)
     state.reveal()
 
@@ -88,7 +88,7 @@ def _change_tier(state: EditorState, by: int) -> None:
     shown = [lane.index for lane in state.lanes if lane.index is not None]
     state.select(*state.selection, shown[(shown.index(state.tier_index) + by) % len(shown)])
     if state.selection[1] > state.selection[0] and not state.tier.is_points:
-        state.select(*state.tier.labels[state.tier.index_at(state.selection[0] + 1e-9)][:2])
+        state.select(*state.tier.labels[state.tier.index_at(state.selection[0] + 1e-9)].span)
 
 
 def _history(state: EditorState, backwards: bool) -> None:
@@ -103,7 +103,7 @@ def _history(state: EditorState, backwards: bool) -> None:
     state.refresh()
     for splice in splices[:1]:
         if splice.labels and (splice.labels[-1].end < state.view[0] or splice.labels[0].start > state.view[1]):
-            state.select(*splice.labels[0][:2], splice.tier if state.tier_index != splice.tier else None)
+            state.select(*splice.labels[0].span, splice.tier if state.tier_index != splice.tier else None)
             state.reveal()
 
 

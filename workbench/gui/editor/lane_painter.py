@@ -1,6 +1,5 @@
 """Painting a lane. Only what is in view is touched, and never more than one label for every few pixels."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText, QTextOption, QTransform
 
-from workbench.annotation.model import Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Tier
 from workbench.annotation.overlaps import disagreements
 from workbench.gui.editor.lanes import Lane
 from workbench.gui.editor.scene import Axis
@@ -30,7 +30,7 @@ def visible_labels(tier: Tier, axis: Axis) -> Iterator[Label]:
         yield (label := labels[index])
         index += 1
         if label.end - label.start < gap:
-            index = max(index, bisect_left(labels, (label.start + gap,), index, stop) - 1)
+            index = max(index, min(stop, int(labels.starts.searchsorted(label.start + gap))) - 1)
 
 
 @lru_cache(maxsize=64)
@@ -121,7 +121,7 @@ class LanePainter:
     def _labels(self, lane: Lane, box: QRectF) -> None:
         axis, tier, labels = self.axis, lane.tier, list(visible_labels(lane.tier, self.axis))
         is_own, middle, top, bottom = lane.index is not None, box.center().y(), box.top(), box.bottom()
-        times = np.array([label[:2] for label in labels]).reshape(-1, 2)
+        times = np.array([label.span for label in labels]).reshape(-1, 2)
         starts, ends = axis.x(times).clip(axis.left - 1, axis.left + axis.width + 1).T
         lefts, rights, strokes = starts, ends, [(top, bottom)]
         if tier.is_points:  # a point's text may reach halfway to its neighbours
@@ -187,10 +187,10 @@ class LanePainter:
         """Nodes on a line, joined along it by the best path; the alternatives arch below."""
         if len(indices := lane.tier.indices_between(self.axis.start, self.axis.end)) > box.width() / _CLOSEST:
             return
-        first, last = (lane.tier.labels[indices[n]] for n in (0, -1)) if indices else (Label(0, 0), Label(0, 0))
+        start, end = (lane.tier.labels[indices[0]].start, lane.tier.labels[indices[-1]].end) if indices else (0.0, 0.0)
         line = box.top() + 0.4 * box.height()
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for arc in (arc for arc in lane.arcs if arc.end > first.start and arc.start < last.end):
+        for arc in (arc for arc in lane.arcs if arc.end > start and arc.start < end):
             left, right = self.axis.x(arc.start), self.axis.x(arc.end)
             self.painter.setPen(QPen(QColor(self.theme.accent if arc.is_vowel else self.theme.muted), 0))
             depth = 0.0 if arc.is_best else min(0.55 * box.height(), 6 + (right - left) / 3)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from workbench.annotation.edits import model_tier
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.results import model_tier
 from workbench.corpus.inventories import Inventory
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Lane:
             a._replace(text=tops[a.start][0], confidence=tops[a.start][1]) if a.start in tops else a
             for a in self.tier.labels
         )
-        return model_tier(self.tier.name, labels, self.tier.end)
+        return model_tier(self.tier.name, labels, self.tier.end, self.title, self.tier.role)
 
     def label_near(self, time: float) -> Label:
         """The label at a time; on a lane of vowels' lists, the nearest vowel."""
@@ -61,7 +62,7 @@ class Lane:
         ]
         if lines or not label.text:
             return "\n".join(lines)
-        made = {"person": "", "model": "model-labelled", "derived": "derived from the phones"}[label.source]
+        made = {"person": "", "model": "model-labelled", "derived": "derived from the phones"}.get(label.source, "")
         sure = f"confidence {label.confidence:.0%}" if label.confidence is not None else ""
         stray = "" if self.inventory.accepts(label.text) else "not in this tier's inventory"
         remarks = filter(None, [f"{label.duration * 1000:.0f} ms", made, "checked" * label.checked, sure, stray])

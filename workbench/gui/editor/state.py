@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.annotation.edits import with_results
-from workbench.annotation.model import Annotation, Label, Tier
+from workbench.annotation.label import Label
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.results import with_accepted
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.document import Document
@@ -46,7 +47,7 @@ class EditorState(QObject):
     def open(self, document: Document | None, results: list[Lane]) -> None:
         self.document, self._results, self._preview, self.result = document, results, None, None
         if document:
-            self.audio: AudioFile = document.corpus.audio(document.recording)
+            self.audio: AudioFile = document.corpus.catalogue.audio(document.recording)
             self.view = self._earlier_view = (max(0.0, self.annotation.start), min(self.annotation.end, _FIRST_VIEW))
             self.selection = (self.view[0], self.view[0])
         self._arrange()
@@ -110,7 +111,7 @@ class EditorState(QObject):
 
     def accept(self, results: Iterable[Tier], description: str) -> None:
         """As one edit. The labels stay marked as a model's until a person edits or checks them."""
-        self.edit(fitted(with_results(self.annotation, results), self.audio.duration)[0], description)
+        self.edit(fitted(with_accepted(self.annotation, list(results)), self.audio.duration)[0], description)
 
     def refresh(self) -> None:
         """After the document has changed."""
@@ -126,10 +127,10 @@ class EditorState(QObject):
 
             @lru_cache(maxsize=1024)
             def converted(text: str) -> str:
-                phone = corpus.phone(text)
+                phone = corpus.conventions.phone(text)
                 return (phone and built_in(preferences.notation).spell(phone)) or text
 
-            own = [replace(lane, inventory=inventory(corpus, annotation, lane.tier)) for lane in own]
+            own = [replace(lane, inventory=inventory(corpus.conventions, lane.tier)) for lane in own]
             if preferences.notation != "written":
                 own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
         self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)

@@ -5,6 +5,7 @@ from functools import partial
 
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
+from workbench.annotation.label_array import Labels
 from workbench.gui.commands import Command
 from workbench.gui.dialogs import Form
 from workbench.gui.editor.editor import Editor
@@ -80,7 +81,7 @@ def _convert(editor: Editor) -> None:
 
     def convert() -> None:
         labels = tuple(label._replace(text=converted(label.text)) for label in state.tier.labels)
-        tier = replace(state.tier, name=f"{state.tier.name} ({target.currentText()})", labels=labels)
+        tier = replace(state.tier, name=f"{state.tier.name} ({target.currentText()})", labels=Labels.of(labels))
         state.edit(state.annotation.spliced(state.tier_index + 1, 0, [tier]), "converting phones")
 
     form.ask(convert)

@@ -76,11 +76,11 @@ def track_block(audio: AudioFile, name: str, settings: Analysis, number: int) ->
         return _within(np.column_stack([track.times, track.frequencies]), start, end)
     loudness = workbench.intensity(sound, pitch_floor=settings.pitch_floor)
     if name == "formants":
-        track = workbench.formants(
+        found = workbench.formants(
             sound, ceiling=min(settings.formant_ceiling, audio.rate / 2), count=settings.formant_count
         )
-        level = np.interp(track.times, loudness.times, loudness.decibels) if len(loudness.times) else track.times * 0
-        rows = np.column_stack([track.times, level - decibels(np.array(audio.peak**2)), track.frequencies])
+        level = np.interp(found.times, loudness.times, loudness.decibels) if len(loudness.times) else found.times * 0
+        rows = np.column_stack([found.times, level - decibels(np.array(audio.peak**2)), found.frequencies])
     else:
         rows = np.column_stack([loudness.times, loudness.decibels])
     return _within(rows, start, end)

@@ -188,7 +188,7 @@ class EditorView(QWidget):
             state.select(time, time, lane.index)
         else:
             label = lane.label_near(time)
-            edges = (*label[:2], start, end) if is_shifted else label[:2]
+            edges = (*label.span, start, end) if is_shifted else label.span
             state.select(min(edges), max(edges), lane.index)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

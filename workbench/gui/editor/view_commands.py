@@ -51,7 +51,7 @@ def view_commands(editor: Editor) -> list[Command]:
         )
 
     def play_interval() -> None:
-        editor.play(*(state.label[:2] if state.label and state.label.duration else state.selection))
+        editor.play(*(state.label.span if state.label and state.label.duration else state.selection))
 
     def zoom_to_selection() -> None:
         if state.selection[1] > state.selection[0]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QProgressBar, QTreeWidget, QTreeWidgetI
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.errors import FileError, WorkbenchError
-from workbench.formats import provenance
+from workbench.formats import label_record
 from workbench.gui.context import Context
 from workbench.gui.widgets import column, configured, label, tooltip
 from workbench.progress import Progress
@@ -22,9 +22,9 @@ Entry = tuple[Recording, str, bool]  # with its speaker, and whether it is check
 def _entry(corpus: Corpus, recording: Recording) -> Entry:
     speaker, is_checked = "(unknown speaker)", False
     with suppress(FileError):
-        is_checked = provenance.is_checked(place_to_read(recording.textgrid))
+        is_checked = label_record.is_checked(place_to_read(recording.textgrid))
     with suppress(FileError):
-        speaker = corpus.speaker(recording)
+        speaker = corpus.catalogue.speaker(recording)
     return recording, speaker, is_checked
 
 
@@ -61,12 +61,12 @@ class CorpusList(QWidget):
         if not self._context.workspace:
             return
         corpus = self._context.workspace.corpus
-        self.about.setText(corpus.settings.description)
-        self.about.setVisible(bool(corpus.settings.description))
+        self.about.setText(corpus.catalogue.settings.description)
+        self.about.setVisible(bool(corpus.catalogue.settings.description))
 
         def work(progress: Progress) -> None:
             recordings, batch, due = [], [], 0.0
-            for recording in corpus.scan():
+            for recording in corpus.catalogue.scan():
                 progress.check()
                 recordings.append(recording)
                 batch.append(_entry(corpus, recording))
@@ -75,11 +75,11 @@ class CorpusList(QWidget):
                     batch, due = [], time.monotonic() + 0.1
             self._found.emit(corpus, batch)
             if not recordings:
-                raise FileError(corpus.path, "holds no recordings")
-            corpus.recordings = recordings
-            progress.complain(corpus.scan_problems)
+                raise FileError(corpus.catalogue.path, "holds no recordings")
+            corpus.catalogue.recordings = recordings
+            progress.complain(corpus.catalogue.scan_problems)
             try:
-                _ = corpus.phone_set, corpus.tier_scheme, corpus.sampled_phone_labels
+                _ = corpus.conventions.phone_set, corpus.conventions.tier_scheme, corpus.conventions.phone_labels
             except FileError as error:
                 progress.complain([error])
                 return
@@ -97,18 +97,18 @@ class CorpusList(QWidget):
         if not self._context.workspace or corpus is not self._context.workspace.corpus:
             return
         for recording, speaker, is_checked in batch:
-            if recording.audio in self._items:
+            if recording.place in self._items:
                 continue
             if speaker not in self._speakers:
                 self._speakers[speaker] = QTreeWidgetItem(self.tree, [speaker])
                 self._speakers[speaker].setToolTip(0, tooltip(speaker))
             item = QTreeWidgetItem(self._speakers[speaker], ["✓ " * is_checked + recording.audio.stem])
-            item.setData(0, Qt.ItemDataRole.UserRole, str(recording.audio))
-            self._items[recording.audio] = item, recording
-            self._checked |= {recording.audio} if is_checked else set()
+            item.setData(0, Qt.ItemDataRole.UserRole, str(recording.place))
+            self._items[recording.place] = item, recording
+            self._checked |= {recording.place} if is_checked else set()
         for recording, _, _ in () if self._context.state.document or self._context.tasks.is_waiting else batch:
             with suppress(WorkbenchError):  # start on the first recording that can be read
-                corpus.audio(recording)
+                corpus.catalogue.audio(recording)
                 self._context.open_recording(recording)
                 break
         self._show_documents()
@@ -122,7 +122,7 @@ class CorpusList(QWidget):
     def step(self, by: int) -> None:
         """To the next or the previous recording that the filter lets through and that can be opened."""
         paths, document = list(self._items), self._context.state.document
-        at = paths.index(document.recording.audio) if document and document.recording.audio in self._items else -1
+        at = paths.index(document.recording.place) if document and document.recording.place in self._items else -1
         for path in paths[at + 1 :] if by > 0 else reversed(paths[: max(at, 0)]):
             item, recording = self._items[path]
             if not item.isHidden() and self._context.open_recording(recording):

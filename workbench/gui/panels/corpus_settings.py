@@ -2,11 +2,12 @@
 
 from PySide6.QtWidgets import QPlainTextEdit
 
-from workbench.corpus.settings import Settings
+from workbench.corpus.settings import FILE_NAME, Settings
 from workbench.errors import UsageError
 from workbench.gui.context import Context
 from workbench.gui.dialogs import Form
 from workbench.phonetics.phone_sets import BUILT_IN
+from workbench.storage import place_to_write
 
 _GUESS = "(guess)"
 _SPEAKERS = {"folder": "its folder", "pattern": "a pattern in its name", "table": "a table", "tier": "its tiers' names"}
@@ -31,13 +32,14 @@ def _pairs(text: str, between: str = ",") -> dict[str, str]:
 def edit_corpus_settings(context: Context) -> Form:
     assert context.workspace
     workspace, corpus = context.workspace, context.workspace.corpus
-    old = corpus.settings
+    old = corpus.catalogue.settings
     form = Form(
-        context.window, "Corpus settings", f"Kept in {corpus.home / 'workbench.toml'}, which every command reads."
+        context.window,
+        "Corpus settings",
+        f"Kept in {corpus.catalogue.home / 'workbench.toml'}, which every command reads.",
     )
     form.setMinimumWidth(540)
-    tiers = [tier.role for each in corpus.sampled_annotations for tier in each.tiers]
-    names = [_GUESS, *dict.fromkeys(tiers)]
+    names = [_GUESS, *corpus.conventions.tier_names]
     form.tab("Labels")
     guessed = {
         "phone_tier": form.choice("Phone tier", names, old.phone_tier or _GUESS, editable=True),
@@ -71,7 +73,9 @@ def edit_corpus_settings(context: Context) -> Form:
 
     def read() -> Settings:
         values = {name: box.currentText().replace(_GUESS, "") for name, box in guessed.items()}
-        values |= {name: field.text().strip().removeprefix(f"{corpus.home}/") for name, field in texts.items()}
+        values |= {
+            name: field.text().strip().removeprefix(f"{corpus.catalogue.home}/") for name, field in texts.items()
+        }
         return Settings.model_validate(
             old.model_dump()
             | values
@@ -86,28 +90,26 @@ def edit_corpus_settings(context: Context) -> Form:
         )
 
     def list_unknown() -> None:
-        trial = corpus.with_changes(read())
-        trial.sampled_annotations = corpus.sampled_annotations
-        unknown = sorted(text for text in trial.sampled_phone_labels if not trial.phone(text))
+        trial = corpus.with_changes(read()).conventions
+        unknown = sorted(text for text in trial.phone_labels if not trial.phone(text))
         label_map.setPlainText(_pairs_text(trial.settings.label_map | dict.fromkeys(unknown, "?"), "\n"))
-        found = f"{len(trial.sampled_phone_labels)} labels, read as {trial.phone_set_name}"
+        found = f"{len(trial.phone_labels)} labels, read as {trial.phone_set_name}"
         raise UsageError(f"{found}; {len(unknown)} unknown{': give each a meaning in place of ?' if unknown else ''}.")
 
     def apply() -> None:
         changed = corpus.with_changes(read())
-        changed.sampled_annotations = corpus.sampled_annotations
         _ = (
-            changed.phone_set,
-            changed.tier_scheme,
-            changed.speakers.metadata,
-            changed.lexicon,
-            changed.speaker(changed.recordings[0]),
+            changed.conventions.phone_set,
+            changed.conventions.tier_scheme,
+            changed.catalogue.speakers.metadata,
+            changed.conventions.lexicon,
+            changed.catalogue.speaker(changed.catalogue.recordings[0]),
         )
-        changed.save_settings()
+        changed.catalogue.settings.write(place_to_write(changed.catalogue.home / FILE_NAME))
         workspace.use(changed)
         context.corpus_opened.emit()
         if context.state.document:
-            context.state.use_channel(changed.audio(context.state.document.recording).channel)
+            context.state.use_channel(changed.catalogue.audio(context.state.document.recording).channel)
 
     form.add_button("List unknown labels", list_unknown)
     form.ask(apply)

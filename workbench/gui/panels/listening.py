@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QProgressBar
 
 from workbench.corpus.corpus import Corpus
+from workbench.datasets.utterances import read_utterances
 from workbench.errors import FileError, WorkbenchError
 from workbench.gui.context import Context
 from workbench.gui.dialogs import Form
@@ -46,8 +47,8 @@ def set_up_listening(context: Context) -> Form:
 def _prepare(
     corpus: Corpus, choices: tuple[str, int, int, int], progress: Progress
 ) -> tuple[ListeningSession, dict[str, str]]:
-    if not (tokens := vowel_tokens(corpus, corpus.utterances(progress))):
-        raise FileError(corpus.path, "no labelled vowels were found")
+    if not (tokens := vowel_tokens(corpus, read_utterances(corpus, progress))):
+        raise FileError(corpus.catalogue.path, "no labelled vowels were found")
     sounds = {
         token.category: token.segment.ipa for token in sorted(tokens, key=lambda t: t.segment.symbol == t.category)
     }

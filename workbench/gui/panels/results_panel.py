@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter
 
 from workbench.annotation.overlaps import overlaps
 from workbench.commands.evaluate import write_evaluation
-from workbench.corpus.utterances import Utterance
+from workbench.datasets.utterances import Utterance
 from workbench.evaluation import summary
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.scores import Confusion

@@ -11,7 +11,7 @@ from workbench.corpus.batch import Batch
 from workbench.corpus.document import Document
 from workbench.corpus.search import Hit, Query, find, replaced
 from workbench.errors import WorkbenchError
-from workbench.formats.tables import write_table
+from workbench.formats.tables import TOKEN_COLUMNS, write_table
 from workbench.gui import dialogs
 from workbench.gui.context import Context, Place
 from workbench.gui.item_table import ItemTable
@@ -68,7 +68,7 @@ class SearchPanel(QWidget):
 
     def _offer_tiers(self) -> None:
         for box in (self.tier, self.around_tier):
-            names = (tier.role for tier in self._context.state.annotation.tiers)
+            names = (tier.bare_name for tier in self._context.state.annotation.tiers)
             set_options(box, dict.fromkeys([_ANY, *names, box.currentText()]))
 
     def search(self) -> None:
@@ -143,15 +143,15 @@ class SearchPanel(QWidget):
             corpus, hits = self._context.snapshot(), self.hits
 
             def work(progress: Progress) -> None:
-                from workbench.commands.search import COLUMNS, measure_hits
+                from workbench.commands.search import measure_hits
 
                 with Batch(corpus) as batch:
-                    write_table(measure_hits(batch, hits, progress), path, COLUMNS)
+                    write_table(measure_hits(batch, hits, progress), path, TOKEN_COLUMNS)
 
             self._context.export(path, work)
 
     def _export_audio(self) -> None:
-        from workbench.commands.search import export_hits
+        from workbench.commands.excerpts import export_hits
 
         if folder := dialogs.choose_folder(self, "A folder for the excerpts"):
             corpus, hits = self._context.snapshot(), self.hits

@@ -23,9 +23,9 @@ class SetupForm(Form):
         self.setMinimumWidth(600)
         self._context, self._start = context, start
         corpus = context.workspace.corpus if context.workspace else None
-        is_own = corpus and corpus.path.is_dir() and corpus.settings.labelled_by == "person"
+        is_own = corpus and corpus.catalogue.path.is_dir() and corpus.catalogue.settings.labelled_by == "person"
         self.corpus = self.path(
-            "Corpus folder", str(corpus.path) if corpus and is_own else "", "new or existing", folder=True
+            "Corpus folder", str(corpus.catalogue.path) if corpus and is_own else "", "new or existing", folder=True
         )
         self.speaker = self.text("Speaker")
         self.prompts = self.path("Prompts", str(prompts or ""), "a line each, or a table with word, gloss, picture")

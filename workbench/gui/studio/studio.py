@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 import workbench
 from workbench.annotation.model import Tier
-from workbench.corpus.turns import SPEECH
+from workbench.corpus.roles import SPEECH
 from workbench.errors import WorkbenchError
 from workbench.gui import dialogs
 from workbench.gui.commands import Command
@@ -46,7 +46,7 @@ class Studio(QObject):
     def _resume(self) -> None:
         from workbench.recording.session import Session, sessions_in
 
-        corpus = self._context.workspace.corpus.root if self._context.workspace else None
+        corpus = self._context.workspace.corpus.catalogue.root if self._context.workspace else None
         corpus = (
             corpus
             if corpus and sessions_in(corpus)
@@ -86,7 +86,7 @@ class Studio(QObject):
         def done(_: None) -> None:
             page.deleteLater()
             workspace = self._context.workspace
-            if workspace and workspace.corpus.path == session.corpus:
+            if workspace and workspace.corpus.catalogue.path == session.corpus:
                 self._context.labels_rewritten()
             elif then_open and session.accepted:
                 self._files.open(session.corpus)
@@ -101,8 +101,13 @@ class Studio(QObject):
         grammar = form.path("Syllable grammar", "huckvale")
 
         def run() -> None:
-            given = {"dictionary": dictionary.text() or None, "words": words.text() or None, "grammar": grammar.text()}
-            self._context.tasks.run("Designing", lambda _: workbench.design(**given), self._show_design)
+            design = partial(
+                workbench.design,
+                dictionary=dictionary.text() or None,
+                words=words.text() or None,
+                grammar=grammar.text(),
+            )
+            self._context.tasks.run("Designing", lambda _: design(), self._show_design)
 
         form.ask(run)
 

@@ -1,0 +1,37 @@
+from .acoustics.formants import formants as formants
+from .acoustics.intensity import intensity as intensity
+from .acoustics.pitch import pitch as pitch
+from .acoustics.sound import Sound as Sound
+from .acoustics.spectrogram import spectrogram as spectrogram
+from .annotation.label import Label as Label
+from .annotation.label import Source as Source
+from .annotation.model import Annotation as Annotation
+from .annotation.model import Role as Role
+from .annotation.model import Tier as Tier
+from .commands.agree import agree as agree
+from .commands.align import align as align
+from .commands.annotate import annotate as annotate
+from .commands.classify import classify as classify
+from .commands.convert import convert as convert
+from .commands.demo import demo as demo
+from .commands.design import design as design
+from .commands.download import download as download
+from .commands.endpoint import endpoint as endpoint
+from .commands.evaluate import evaluate as evaluate
+from .commands.learn import learn as learn
+from .commands.measure import measure as measure
+from .commands.models import load_model as load_model
+from .commands.recognise import recognise as recognise
+from .commands.record import new_session as new_session
+from .commands.record import record as record
+from .commands.search import search as search
+from .commands.train import train as train
+from .corpus.corpus import Corpus as Corpus
+from .corpus.label_store import read_annotation as read_annotation
+from .corpus.label_store import write_annotation as write_annotation
+from .errors import WorkbenchError as WorkbenchError
+from .formats.audio import read_audio as read_audio
+from .progress import Cancelled as Cancelled
+from .progress import Progress as Progress
+
+__version__: str

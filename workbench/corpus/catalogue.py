@@ -1,0 +1,76 @@
+"""Which recordings a corpus has, where their files are, and who speaks in them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from workbench.corpus.recordings import Recording
+from workbench.corpus.scanning import find_recordings, first_linked
+from workbench.corpus.settings import FILE_NAME, Settings, find_settings
+from workbench.corpus.speakers import Speakers
+from workbench.errors import FileError
+from workbench.formats.audio import AudioFile
+from workbench.storage import place_to_read
+
+
+class Catalogue:
+    """`path` is the folder or recording that was opened, and `root` its folder. `home` is where the settings are.
+
+    An output folder shares the home of the corpus whose recordings it labels.
+    """
+
+    def __init__(self, path: Path, settings: Settings | None = None) -> None:
+        self.path = path.absolute()
+        if not self.path.exists():
+            raise FileError(self.path, "no such file or folder")
+        self.root = self.path if self.path.is_dir() else self.path.parent
+        self._audio_root = self.root.resolve()
+        self.home, found = find_settings(self._audio_root)
+        if not place_to_read(self._audio_root / FILE_NAME).exists() and (linked := first_linked(self.path)):
+            with suppress(IndexError):
+                self._audio_root = linked.audio.parents[len(PurePosixPath(linked.name).parts) - 1].resolve()
+                self.home, found = find_settings(self._audio_root)
+        self.settings = settings or found
+        self.scan_problems: list[FileError] = []
+        self.speakers = Speakers(self.home, self.settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker is told its recordings."""
+        return {name: value for name, value in vars(self).items() if name != "recordings"}
+
+    def scan(self) -> Iterator[Recording]:
+        return find_recordings(self.path, self.scan_problems.append)
+
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        if not (found := list(self.scan())):
+            raise next(iter(self.scan_problems), FileError(self.path, "holds no recordings"))
+        return found
+
+    def with_settings(self, settings: Settings) -> "Catalogue":
+        """The same recordings, without another scan."""
+        if settings == self.settings:
+            return self
+        changed = Catalogue(self.path, settings)
+        if "recordings" in vars(self):
+            changed.recordings, changed.scan_problems = self.recordings, self.scan_problems
+        return changed
+
+    def audio(self, recording: Recording, speaker: str = "") -> AudioFile:
+        """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's."""
+        channels = self.settings.speaker_channels
+        channel = channels.get(speaker) or channels.get(self.speaker(recording)) if channels else None
+        return AudioFile(recording.audio, channel or self.settings.channel)
+
+    def name_from_home(self, recording: Recording) -> str:
+        """A name that is the same whichever part of the corpus was opened."""
+        return self._prefix + recording.name
+
+    @cached_property
+    def _prefix(self) -> str:
+        return "".join(f"{part}/" for part in self._audio_root.relative_to(self.home).parts)
+
+    def speaker(self, recording: Recording) -> str:
+        return self.speakers.of(self.name_from_home(recording))

@@ -1,0 +1,246 @@
+"""The one owner of label files. It reads what is on disk now, merges by one rule, and keeps what it replaces."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from workbench.annotation.attribution import Comparison
+from workbench.annotation.copies import baseline_of
+from workbench.annotation.label import Source
+from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.results import holds_work, with_results
+from workbench.annotation.tiling import fitted
+from workbench.corpus.label_files import Stored, label_stamp, origin_stamp, read_file, read_stored
+from workbench.corpus.recordings import Recording
+from workbench.corpus.roles import identified
+from workbench.corpus.settings import Settings, find_settings
+from workbench.corpus.versions import Version, keep_version, versions_of
+from workbench.errors import FileError, blaming
+from workbench.formats import known_labels, textgrid
+from workbench.formats.audio import AudioFile
+from workbench.formats.fields import check_lengths
+from workbench.formats.label_record import LabelRecord, Origin, path_for, read_record, render_record
+from workbench.formats.labels import format_to_write, holds_only_labels, rendered_files
+from workbench.formats.provenance import needing_record
+from workbench.outputs import check_output, is_free, remember_output
+from workbench.progress import Progress
+from workbench.storage import Stamp, is_writable, keep_beside, place_to_read, read_bytes, user_folder, write_atomically
+
+
+class ChangedElsewhere(FileError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "another program has changed it since it was opened here")
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    """Keep other threads and programs of ours from writing labels between a read and the write that depends on it."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # A user's folder that cannot be written must not stop new files being made.
+            stack.enter_context(FileLock(user_folder() / "writing-labels.lock"))
+        yield
+
+
+@dataclass(frozen=True)
+class LabelStore:
+    """`unsaved` holds annotations by their recording's place. They are read in place of the disk's, never written."""
+
+    settings: Settings
+    unsaved: Mapping[Path, Annotation] = field(default_factory=dict)
+
+    @classmethod
+    def around(cls, path: Path) -> "LabelStore":
+        """The store of whatever corpus a file lies in."""
+        return cls(find_settings(path.absolute().parent)[1])
+
+    @property
+    def _unrecorded(self) -> Source:
+        return Source(self.settings.labelled_by)
+
+    # Reading
+
+    def read(self, recording: Recording, progress: Progress | None = None) -> Annotation:
+        """A recording's labels, with unsaved edits. Clashes between its files are reported to `progress`."""
+        if recording.place in self.unsaved:
+            return identified(self.unsaved[recording.place], self.settings)
+        stored = self.load(recording)
+        if progress:
+            progress.complain(stored.conflicts)
+        return stored.annotation
+
+    def read_fitted(self, recording: Recording, progress: Progress | None = None) -> Annotation:
+        """A recording's labels as the editor has them, with each tier covering the whole of the audio."""
+        return self.fitted(self.read(recording, progress), AudioFile(recording.audio).duration)
+
+    def load(self, recording: Recording) -> Stored:
+        """What is on disk now."""
+        stored = read_stored(recording, self._unrecorded)
+        return replace(stored, annotation=identified(stored.annotation, self.settings))
+
+    def read_file(self, path: Path) -> Annotation:
+        return identified(read_file(path, self._unrecorded).annotation, self.settings)
+
+    def fitted(self, annotation: Annotation, duration: float) -> Annotation:
+        return identified(fitted(annotation, duration)[0], self.settings)
+
+    def versions(self, recording: Recording) -> list[Version]:
+        """The versions of its TextGrid that have been replaced, newest first. `read_file` opens one."""
+        return versions_of(recording.save_path)
+
+    # Writing a recording's labels
+
+    def add_results(self, recording: Recording, results: Sequence[Tier], reason: str) -> bool:
+        """Merge models' tiers into a recording's labels on disk, and return whether anything changed."""
+        return self.update(
+            recording, lambda stored: replace(stored, annotation=with_results(stored.annotation, results)), reason
+        )
+
+    def update(self, recording: Recording, change: Callable[[Stored], Stored], reason: str) -> bool:
+        """Apply `change` to what is on disk at this moment, and return whether it changed anything."""
+        duration = AudioFile(recording.audio).duration
+        with _writing():
+            stored = self.load(recording)
+            before = replace(stored, annotation=self.fitted(stored.annotation, duration))
+            after = change(before)
+            after = replace(after, annotation=self.fitted(after.annotation, duration))
+            if after != before:
+                self._write_textgrid(recording.save_path, after.annotation, after.record, reason)
+        return after != before
+
+    def save(self, recording: Recording, annotation: Annotation, record: LabelRecord, seen: Stamp | None) -> Path:
+        """Save a person's edits to labels whose stamp was `seen`, or with None, over whatever is there.
+
+        A file whose content they have not seen is also kept beside the new one, under a name ending in .original.
+        """
+        path = recording.save_path
+        with _writing():
+            if seen is not None and seen != label_stamp(recording):
+                raise ChangedElsewhere(path)
+            if seen is None and path.exists():
+                keep_beside(path)
+            self._write_textgrid(path, annotation, record, "saving")
+        return path
+
+    # Writing other files
+
+    def write_file(self, annotation: Annotation, path: Path, format: str | None = None) -> list[Path]:
+        """Put `annotation` in place of a label file, unless that is in another format and holds more than labels."""
+        kind = format_to_write(path, format)
+        with _writing():
+            if kind == "textgrid":
+                self._write_textgrid(path, annotation, _readable_record(path) or LabelRecord(), "writing")
+                return [path]
+            texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
+            for target in texts:
+                if not holds_only_labels(target, kind, path):
+                    raise FileError(target, "holds more than the workbench can write back; choose another name")
+            return self._write_texts(texts, annotation)
+
+    def export(self, annotation: Annotation, path: Path, format: str | None = None) -> list[Path]:
+        """Write a copy of some labels, and return the files written. Nothing that is there already is lost.
+
+        An earlier export that nobody has edited is replaced. Another TextGrid gains the tiers that it lacks.
+        """
+        kind = format_to_write(path, format)
+        with _writing():
+            if kind != "textgrid":
+                texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
+                for target, text in texts.items():
+                    if not target.is_file() or read_bytes(target) != text.encode():
+                        check_output(target)
+                return self._write_texts(texts, annotation)
+            if is_free(path) and not (_readable_record(path) or LabelRecord()).checked > annotation.checked:
+                self._write_textgrid(path, annotation, LabelRecord(), "converting")
+                remember_output(path)
+            else:
+                stored = read_file(path, self._unrecorded)
+                self._write_textgrid(
+                    path, _with_new_tiers(stored.annotation, annotation, path), stored.record, "converting"
+                )
+        return [path]
+
+    def note_conversion(self, grid: Path, other: Path) -> None:
+        """Remember that a TextGrid and a file of the same stem are in step, so that later edits to either are kept."""
+        with _writing():
+            own, theirs = (read_file(path, self._unrecorded).annotation for path in (grid, other))
+            origin = Origin(origin_stamp([other]), baseline_of(theirs.tiers, own.tiers))
+            record = read_record(path_for(grid)) or LabelRecord()
+            record = replace(record, origins=record.origins | {other.suffix.lower(): origin})
+            write_atomically(path_for(grid), render_record(self._record_of(own, record)))
+
+    # The files themselves
+
+    def _record_of(self, annotation: Annotation, record: LabelRecord) -> LabelRecord:
+        return replace(record, checked=annotation.checked, tiers=needing_record(annotation, self._unrecorded))
+
+    def _write_textgrid(self, path: Path, annotation: Annotation, record: LabelRecord, reason: str) -> None:
+        with blaming(path):
+            check_lengths(annotation)
+        record, old = self._record_of(annotation, record), _readable_record(path)
+        if path.exists():
+            if not is_writable(path):
+                raise FileError(path, "the file is read-only")
+            keep_version(path, reason)
+            if textgrid.has_comments(path):
+                keep_beside(path)
+        if path_for(path).exists() and not old:
+            keep_beside(path_for(path))
+        # Until the labels are replaced the record describes both old and new, so that a kill misattributes none.
+        first = replace(old, tiers=(*old.tiers, *record.tiers)) if old and path.exists() else record
+        if first != (old or LabelRecord()) or (path_for(path).exists() and not old):
+            write_atomically(path_for(path), render_record(first))
+        write_atomically(path, textgrid.render(annotation))
+        if record != first:
+            write_atomically(path_for(path), render_record(record))
+        known_labels.remember(annotation.tiers, path)
+
+    def _write_texts(self, texts: dict[Path, str], annotation: Annotation) -> list[Path]:
+        for target, text in texts.items():
+            if target.exists():
+                keep_version(target, "converting")
+            write_atomically(target, text)
+            remember_output(target)
+        main, record = next(iter(texts)), self._record_of(annotation, LabelRecord())
+        # The record beside a TextGrid of the same stem is that file's, and an EAF holds its own.
+        if record.tiers and main.suffix.lower() != ".eaf" and not place_to_read(main.with_suffix(".TextGrid")).exists():
+            write_atomically(path_for(main), render_record(record))
+        known_labels.remember(annotation.tiers, main)
+        return list(texts)
+
+
+def _readable_record(labels: Path) -> LabelRecord | None:
+    with suppress(FileError):
+        return read_record(path_for(labels))
+    return None
+
+
+def _with_new_tiers(old: Annotation, new: Annotation, path: Path) -> Annotation:
+    """A tier that is there already must have the same labels, or else hold nobody's work."""
+    merged = old
+    for tier in new.tiers:
+        if not (own := old.find(tier.name)):
+            merged = merged.with_tiers([*merged.tiers, tier])
+        elif not holds_work(own):
+            merged = merged.with_tier(old.index_of(own), tier)
+        elif not Comparison(tier, own).shared_labels == len(own.labelled) == len(tier.labelled) or own.is_blank:
+            raise FileError(
+                path, f"has a different tier “{own.name}” already; choose another name, or delete that tier"
+            )
+    return fitted(merged, max(old.end, new.end))[0]
+
+
+def read_annotation(path: str | Path) -> Annotation:
+    """Read the tiers in a TextGrid, EAF, HTK, MLF, TIMIT, xwaves or Audacity file, with each label's source."""
+    return LabelStore.around(Path(path)).read_file(Path(path))
+
+
+def write_annotation(annotation: Annotation, path: str | Path, format: str | None = None) -> list[Path]:
+    """Write labels in the format that `format` or else the extension names, and return the files written.
+
+    Where a format holds one tier, `path` gets the phones, or else the first tier, and each other tier gets a file
+    beside it. The version that is replaced is kept in the user's folder.
+    """
+    return LabelStore.around(Path(path)).write_file(annotation, Path(path), format)

@@ -1,0 +1,153 @@
+"""Working out what each tier is, and whose. This is the only place that reads meaning into a tier's name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from workbench.annotation.model import Annotation, Role, Tier
+from workbench.annotation.results import MISMATCHES
+from workbench.corpus.settings import Settings
+from workbench.phonetics.phone_sets import built_in, guess_phone_set
+from workbench.phonetics.transcripts import words_in
+
+SPEECH = "speech"  # This tier holds end points.
+END_POINTER = "end-pointer"  # It records its model under this name.
+_PHONE_NAMES = ("phones", "phone", "phonetic", "phn", "segments", "segment", "mau", "phon", "phonemes", "phoneme")
+_WORD_NAMES = ("words", "wrd", "ort-mau", "text", "word", "orthography", "ort")
+_SENTENCE_NAMES = ("text", "orthography", "ort")  # People use these for sentences as well as for words.
+_SEPARATOR = r"[\s\-_:@/.]+"
+_NOT_SPEECH = re.compile(r"note|comment|transl|gloss|topic|remark", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"(.+) \((?:model|original|corpus|\.\w+)\)", re.DOTALL)
+
+Found = dict[int, tuple[str, str]]  # This maps a tier's index to its speaker and its name without the speaker's.
+
+
+def identified(annotation: Annotation, settings: Settings) -> Annotation:
+    """The annotation with every tier's role, speaker and bare name set. Tiers that are right already are kept."""
+    tiers = dict(enumerate(annotation.tiers))
+    roles = {index: Role.GUESSES for index, tier in tiers.items() if tier.role is Role.GUESSES}
+    for index, tier in tiers.items():
+        if index not in roles and (match := _ALTERNATIVE.fullmatch(tier.name)) and annotation.find(match[1]):
+            roles[index] = Role.ALTERNATIVE
+
+    def unclaimed() -> dict[int, Tier]:
+        return {index: tier for index, tier in tiers.items() if index not in roles and not tier.is_points}
+
+    phones = _phone_tiers(unclaimed(), settings, is_alone=len(tiers) == 1)
+    roles |= dict.fromkeys(phones, Role.PHONES)
+    words = _word_tiers(unclaimed(), settings, phones)
+    roles |= dict.fromkeys(words, Role.WORDS)
+    found = phones | words
+    utterances = _utterance_tiers(unclaimed(), annotation, settings, has_others=bool(found))
+    roles |= dict.fromkeys(utterances, Role.UTTERANCES)
+    speakers = {speaker for speaker, _ in found.values() if speaker}
+    for index in utterances:
+        name = tiers[index].name
+        owner = _owner(name, speakers)
+        found[index] = owner or (name if len(utterances) > 1 else "", name)
+    found |= _other_speakers({index: tier for index, tier in tiers.items() if index not in found}, found)
+
+    def described(index: int, tier: Tier) -> Tier:
+        role, (speaker, bare_name) = roles.get(index, Role.OTHER), found.get(index, ("", tier.name))
+        is_right = (tier.role, tier.speaker, tier.bare_name) == (role, speaker, bare_name if speaker else tier.name)
+        return tier if is_right else replace(tier, role=role, speaker=speaker, bare_name=bare_name)
+
+    return annotation.with_tiers(described(index, tier) for index, tier in tiers.items())
+
+
+def _named(tiers: dict[int, Tier], names: Sequence[str]) -> Found:
+    """The tiers with the first of `names` that occurs, alone or with a speaker's, as in "A - phones" or "phones@A"."""
+    for name in map(re.escape, names):
+        pattern = re.compile(rf"({name})|(.+?){_SEPARATOR}({name})|({name}){_SEPARATOR}(.+)", re.IGNORECASE)
+        by_speaker: dict[str, tuple[int, str]] = {}
+        for index, tier in tiers.items():
+            if match := pattern.fullmatch(tier.name.strip()):
+                by_speaker.setdefault(match[2] or match[5] or "", (index, match[1] or match[3] or match[4]))
+        # Beside a plain "phones", a "phones copy" is no speaker's. A blank one is only a place to start typing.
+        if "" in by_speaker and len(by_speaker) > 1:
+            plain = by_speaker.pop("")
+            is_placeholder = tiers[plain[0]].is_blank and any(tiers[index].model for index, _ in by_speaker.values())
+            by_speaker = by_speaker if is_placeholder else {"": plain}
+        if by_speaker:
+            return {index: (speaker, bare_name) for speaker, (index, bare_name) in by_speaker.items()}
+    return {}
+
+
+def _aligners(tiers: dict[int, Tier], name: str) -> Found:
+    """The aligner's own tiers, which count even where the settings name others that this recording lacks."""
+    return _named({index: tier for index, tier in tiers.items() if tier.model}, [name])
+
+
+def _phone_tiers(tiers: dict[int, Tier], settings: Settings, is_alone: bool) -> Found:
+    """Failing a telling name, a recording's only tier is taken if it holds phones."""
+    if settings.phone_tier:
+        return _named(tiers, [settings.phone_tier]) or _aligners(tiers, "phones")
+    if (found := _named(tiers, _PHONE_NAMES)) or not is_alone or not tiers or _named(tiers, ["words", SPEECH]):
+        return found
+    labels = {settings.label_map.get(text.strip(), text) for text in tiers[0].labels.distinct_texts if text.strip()}
+    phone_set = built_in(guess_phone_set(labels))
+    is_phones = sum(phone_set.phone(label) is not None for label in labels) > 0.7 * len(labels)
+    return {0: ("", tiers[0].name)} if is_phones else {}
+
+
+def _word_tiers(tiers: dict[int, Tier], settings: Settings, phones: Found) -> Found:
+    if settings.word_tier:
+        found = _named(tiers, [settings.word_tier]) or _aligners(tiers, "words")
+    else:
+        sentences = {index for index in _named(tiers, _SENTENCE_NAMES) if _is_mostly_sentences(tiers[index])}
+        found = _named({index: tier for index, tier in tiers.items() if index not in sentences}, _WORD_NAMES)
+    if len(found) == 1 == len(phones):  # They are one person's, however each is named.
+        return {index: (speaker, name) for index, (_, name) in found.items() for speaker, _ in phones.values()}
+    return found
+
+
+def _is_mostly_sentences(tier: Tier) -> bool:
+    texts = [text for text in tier.labels.distinct_texts if text.strip()]
+    return 2 * sum(len(text.split()) > 1 for text in texts) > len(texts)
+
+
+def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: Settings, has_others: bool) -> list[int]:
+    """Those that the settings name. Otherwise those whose labels run to several words, or the only labelled one."""
+    if settings.utterance_tiers:
+        return [annotation.index_of(tier) for tier in map(annotation.find, settings.utterance_tiers) if tier]
+    candidates = {index: tier for index, tier in tiers.items() if _may_hold_speech(tier)}
+    wordy = [index for index, tier in candidates.items() if any(map(_is_several_words, tier.labels.distinct_texts))]
+    if not wordy:
+        return list(candidates) if len(candidates) == 1 and not has_others else []
+    # A listener who only ever says "mm" is still a speaker, if the tier is not a row of marks under another's speech.
+    return [
+        index
+        for index, tier in candidates.items()
+        if index in wordy or not tiers[wordy[0]].has_text_at(tier.labels.middles[tier.labels.has_text()]).all()
+    ]
+
+
+def _is_several_words(text: str) -> bool:
+    return not text.isalnum() and len(words_in(text)) > 1
+
+
+def _may_hold_speech(tier: Tier) -> bool:
+    if tier.is_blank or tier.name == MISMATCHES or _NOT_SPEECH.search(tier.name):
+        return False
+    if tier.name == SPEECH:
+        return not all(text.isdigit() for text in tier.labels.distinct_texts if text.strip())
+    return not tier.model
+
+
+def _owner(name: str, speakers: set[str]) -> tuple[str, str] | None:
+    """The speaker whose name opens or closes a tier's, and the rest of the name."""
+    for speaker in sorted(speakers, key=len, reverse=True):
+        own = re.escape(speaker)
+        if match := re.fullmatch(rf"{own}{_SEPARATOR}(.+)|(.+?){_SEPARATOR}{own}|{own}", name):
+            return speaker, match[1] or match[2] or name
+    return None
+
+
+def _other_speakers(tiers: dict[int, Tier], found: Found) -> Found:
+    """Other tiers are a known speaker's, or come in a set such as "A - notes" and "B - notes"."""
+    speakers = {speaker for speaker, _ in found.values() if speaker}
+    split = {index: tier.name.rpartition(" - ")[::2] for index, tier in tiers.items() if " - " in tier.name}
+    counts = Counter(bare_name for _, bare_name in split.values())
+    in_sets = {index: (speaker, bare_name) for index, (speaker, bare_name) in split.items() if counts[bare_name] > 1}
+    return in_sets | {index: owner for index, tier in tiers.items() if (owner := _owner(tier.name, speakers))}
