@@ -18,7 +18,7 @@ _WORD_NAMES = ("words", "wrd", "ort-mau", "text", "word", "orthography", "ort")
 _SENTENCE_NAMES = ("text", "orthography", "ort")  # People use these for sentences as well as for words.
 _SEPARATOR = r"[\s\-_:@/.]+"
 _NOT_SPEECH = re.compile(r"note|comment|transl|gloss|topic|remark", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r"(.+) \((?:model|original|corpus|\.\w+)\)", re.DOTALL)
+_ALTERNATIVE = re.compile(r"\A(.+) \((model|original|corpus|\.\w+)\)\Z", re.DOTALL)
 
 Found = dict[int, tuple[str, str]]  # This maps a tier's index to its speaker and its name without the speaker's.
 
@@ -27,9 +27,7 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
     """The annotation with every tier's role, speaker and bare name set. Tiers that are right already are kept."""
     tiers = dict(enumerate(annotation.tiers))
     roles = {index: Role.GUESSES for index, tier in tiers.items() if tier.role is Role.GUESSES}
-    for index, tier in tiers.items():
-        if index not in roles and (match := _ALTERNATIVE.fullmatch(tier.name)) and annotation.find(match[1]):
-            roles[index] = Role.ALTERNATIVE
+    roles |= {i: Role.ALTERNATIVE for i, tier in tiers.items() if i not in roles and _is_alternative(tier, annotation)}
 
     def unclaimed() -> dict[int, Tier]:
         return {index: tier for index, tier in tiers.items() if index not in roles and not tier.is_points}
@@ -56,13 +54,19 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
     return annotation.with_tiers(described(index, tier) for index, tier in tiers.items())
 
 
+def _is_alternative(tier: Tier, annotation: Annotation) -> bool:
+    """A tier such as "phones (model)" takes over once "phones" has been deleted. An original has been set aside."""
+    match = _ALTERNATIVE.fullmatch(tier.name)
+    return bool(match and (match[2] == "original" or annotation.find(match[1])))
+
+
 def _named(tiers: dict[int, Tier], names: Sequence[str]) -> Found:
     """The tiers with the first of `names` that occurs, alone or with a speaker's, as in "A - phones" or "phones@A"."""
     for name in map(re.escape, names):
         pattern = re.compile(rf"({name})|(.+?){_SEPARATOR}({name})|({name}){_SEPARATOR}(.+)", re.IGNORECASE)
         by_speaker: dict[str, tuple[int, str]] = {}
         for index, tier in tiers.items():
-            if match := pattern.fullmatch(tier.name.strip()):
+            if match := pattern.fullmatch(_ALTERNATIVE.sub(r"\1", tier.name).strip()):
                 by_speaker.setdefault(match[2] or match[5] or "", (index, match[1] or match[3] or match[4]))
         # Beside a plain "phones", a "phones copy" is no speaker's. A blank one is only a place to start typing.
         if "" in by_speaker and len(by_speaker) > 1:

@@ -106,7 +106,8 @@ def first_linked(path: Path) -> Recording | None:
 def _remember_strays(folder: Path, stems: dict[str, list[str]]) -> None:
     """Index the records whose labels have been renamed or moved, so that those are recognised wherever they are."""
     for stem, names in stems.items():
-        if stem.endswith(".workbench") and stem.removesuffix(".workbench") not in stems:
+        suffixes = map(_suffix, stems.get(stem.removesuffix(".workbench"), ()))
+        if stem.endswith(".workbench") and not any(suffix in FORMATS and suffix != ".txt" for suffix in suffixes):
             with suppress(FileError):
                 if record := label_record.read_record(folder / names[0]):
                     known_labels.remember(record.tiers, folder / names[0], is_news=False)
