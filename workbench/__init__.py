@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import Any
 
+from workbench.privacy import turn_off_telemetry
+
 __version__ = "0.2.0"
+
+turn_off_telemetry()  # here, since every process that does our work imports this before any such library
 
 _NAMES = {
     "acoustics.formants": "formants",

@@ -21,6 +21,7 @@ def _schema() -> Any:
 
 
 onnx = _schema()
+onnxruntime.disable_telemetry_events()  # for a script that loaded ONNX Runtime before the workbench
 
 
 def _attribute(name: str, value: int | float | list[int]) -> dict[str, Any]:
