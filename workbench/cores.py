@@ -4,9 +4,9 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -34,9 +34,39 @@ def _libraries(modules_loaded: int) -> Any:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """For while the cores are busy with threads or processes of our own."""
-    return _libraries(len(sys.modules)).limit(limits=1)
+class _BlasLimit:
+    """BLAS has one setting for the whole process, so the first scope to open lowers it and the last restores it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._scopes = 0
+        self._before: dict[str, tuple[Any, int]] = {}  # each library and its number of threads, by its file
+
+    def __enter__(self) -> None:
+        with self._lock:
+            for library in _libraries(len(sys.modules)).select(user_api="blas").lib_controllers:
+                if library.filepath not in self._before:
+                    self._before[library.filepath] = library, library.num_threads
+                    library.set_num_threads(1)
+            self._scopes += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._scopes -= 1
+            if not self._scopes:
+                for library, threads in self._before.values():
+                    library.set_num_threads(threads)
+                self._before.clear()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS to one thread while the cores are busy with our own. Scopes may overlap, and end in any order."""
+    with _BLAS_LIMIT:
+        yield
 
 
 def collect_garbage_rarely() -> None:

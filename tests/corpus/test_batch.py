@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -16,6 +17,7 @@ from tests.helpers import DEMO, plain, run, write_noise
 from tests.recording.fake_device import until
 from workbench import Cancelled, Corpus, Progress, read_annotation, workers
 from workbench.corpus.batch import Batch
+from workbench.corpus.checkpoint import Checkpoint
 
 
 @pytest.fixture
@@ -65,6 +67,29 @@ def test_a_resumed_batch_does_only_what_is_left_and_then_forgets(noises, home):
     assert names(noises, progress) == ["old" if f"{n}.wav" in done else f"{n}.wav" for n in "abcdefgh"]
     assert progress.notes == ["Resumed: 3 of 8 were done before the interruption."]
     assert not list((home / "interrupted").iterdir())
+
+
+@pytest.mark.parametrize("damage", ["no database", "truncated", "no pickle", "altered", "class gone"])
+def test_a_damaged_checkpoint_only_costs_time(noises, home, monkeypatch, damage):
+    interrupt(noises)
+    (path,) = (home / "interrupted").glob("*.sqlite")
+    content = path.read_bytes()
+    if damage == "class gone":
+        monkeypatch.delattr("workbench.workers.Outcome")
+        checkpoint = Checkpoint(path.stem)
+        with closing(sqlite3.connect(path)) as store:
+            assert [checkpoint.get(key) for (key,) in store.execute("SELECT key FROM results")] == [None] * 3
+        checkpoint.close(keep=False)
+        return
+    damaged = {
+        "no database": b"nonsense" * 1000,
+        "truncated": content[:5000],
+        "no pickle": content.replace(b"Outcome", b"\xff" * 7),
+        "altered": content.replace(b"old", b"odd"),
+    }
+    path.write_bytes(damaged[damage])
+    done = interrupt(noises)
+    assert names(noises, Progress()) == ["old" if f"{n}.wav" in done else f"{n}.wav" for n in "abcdefgh"]
 
 
 def test_nothing_is_resumed_that_might_now_come_out_differently(noises):

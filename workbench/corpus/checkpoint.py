@@ -5,7 +5,7 @@ import json
 import pickle
 import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -41,34 +41,52 @@ def _described(part: Any) -> object:
     raise TypeError(f"no fingerprint for {type(part)}")
 
 
+def _checksum(key: str, value: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + value).digest()
+
+
+def _is_damaged(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as store:
+            return store.execute("PRAGMA quick_check").fetchall() != [("ok",)]
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        return getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY  # another run is using it
+
+
 class Checkpoint:
-    """One that cannot be read or written only costs time."""
+    """Results by key. A checkpoint that cannot be read or written only costs the time to compute them again."""
 
     def __init__(self, name: str) -> None:
         self._path = user_folder() / "interrupted" / f"{name}.sqlite"
         self._store = sqlite3.connect(":memory:")
-        self.is_resumed = self._path.exists()
+        self.is_resumed = False
         with suppress(OSError, sqlite3.Error):
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             for old in self._path.parent.iterdir():
                 if old.stat().st_mtime < time.time() - _KEPT:
                     old.unlink()
+            if self._path.exists() and _is_damaged(self._path):
+                self._path.unlink()
+            self.is_resumed = self._path.exists()
             self._store.close()
             self._store = sqlite3.connect(self._path, isolation_level=None)
             self._store.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS done (key TEXT PRIMARY KEY, value BLOB)"
+                "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, value BLOB, checksum BLOB)"
             )
 
     def get(self, key: str) -> Any:
-        with suppress(sqlite3.Error):
-            for (value,) in self._store.execute("SELECT value FROM done WHERE key = ?", [key]):
-                return pickle.loads(value)
+        """What was put under `key`, or None if nothing was, or it is no longer as it was put."""
+        with suppress(Exception):  # unpickling what other code wrote can raise anything
+            for value, checksum in self._store.execute("SELECT value, checksum FROM results WHERE key = ?", [key]):
+                if checksum == _checksum(key, value):
+                    return pickle.loads(value)
         return None
 
     def put(self, key: str, value: object) -> None:
+        pickled = pickle.dumps(value)
         with suppress(sqlite3.Error):
-            self._store.execute("REPLACE INTO done VALUES (?, ?)", [key, pickle.dumps(value)])
+            self._store.execute("REPLACE INTO results VALUES (?, ?, ?)", [key, pickled, _checksum(key, pickled)])
 
     def close(self, keep: bool) -> None:
         self._store.close()

@@ -1,9 +1,10 @@
 """ELAN's EAF. Dependent tiers are read with times resolved from their parents; written tiers are independent."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import UTC, datetime
+from graphlib import CycleError, TopologicalSorter
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -14,6 +15,8 @@ from workbench.formats.fields import check_count, loose_tier, to_number
 from workbench.storage import numbered
 
 Span = tuple[float, float]
+# Far above real use: a richly glossed text has some hundreds of tiers, ten deep, and ELAN allows no overlap on a tier.
+MAX_TIERS, MAX_DEPTH, MAX_OVERLAPPING = 10_000, 100, 100
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _PER_SECOND = {"milliseconds": 1000, "NTSC-frames": 30000 / 1001, "PAL-frames": 25}
 
@@ -26,12 +29,14 @@ def parse(data: bytes) -> Annotation:
         raise ContentError(f"not well-formed XML ({str(error).partition(':')[0]})", error.position[0]) from error
     if root.tag != "ANNOTATION_DOCUMENT":
         raise ContentError(f"not an ELAN file: it starts with <{root.tag}>")
-    spans = _aligned_spans(root)
-    _add_dependent_spans(root, spans)
+    ordered = _parents_first(_tiers(root))
+    spans = _aligned_spans(root, ordered)
+    _add_dependent_spans(ordered, spans)
     tiers = []
     for tier in root.iter("TIER"):
         items = tier.iterfind("ANNOTATION/*")
         labels = [Label(*spans[_id(item)], item.findtext("ANNOTATION_VALUE", "")) for item in items]
+        _check_overlaps(tier, spans)
         tiers.append(loose_tier(tier.get("TIER_ID", ""), labels))
     return tiled_annotation(tiers)
 
@@ -44,36 +49,63 @@ def _slots(item: Element) -> tuple[str, str]:
     return item.get("TIME_SLOT_REF1", ""), item.get("TIME_SLOT_REF2", "")
 
 
-def _parents_first(root: Element) -> Iterator[Element]:
+def _tiers(root: Element) -> list[Element]:
+    tiers = list(root.iter("TIER"))
+    if len(tiers) > MAX_TIERS:
+        raise ContentError(f"holds more than the limit of {MAX_TIERS:,} tiers")
+    for tier in tiers:
+        if tier.find(".//TIER") is not None:
+            raise ContentError(f"the tier “{tier.get('TIER_ID')}” has another written inside it")
+    return tiers
+
+
+def _parents_first(tiers: list[Element]) -> list[Element]:
     """Annotations' own references say which tiers come first, as some files name a parent that does not exist."""
-    waiting = dict(enumerate(root.iter("TIER")))
-    owners = {_id(item): number for number, tier in waiting.items() for item in tier.iterfind("ANNOTATION/*")}
-    named = {tier.get("TIER_ID", ""): number for number, tier in waiting.items()}
-    parents = {
-        number: {owners.get(item.get("ANNOTATION_REF", "")) for item in tier.iter("REF_ANNOTATION")}
-        | {named.get(tier.attrib["PARENT_REF"]) if "PARENT_REF" in tier.attrib else None}
-        for number, tier in waiting.items()
-    }
-    while waiting:
-        ready = [number for number in waiting if parents[number].isdisjoint(waiting)]
-        if not ready:
-            raise ContentError(f"the tier “{next(iter(waiting.values())).get('TIER_ID')}” is its own ancestor")
-        yield from map(waiting.pop, ready)
+    owners = {_id(item): tier for tier in tiers for item in tier.iterfind("ANNOTATION/*")}
+    named = {tier.get("TIER_ID", ""): tier for tier in tiers}
+    sorter: TopologicalSorter[Element] = TopologicalSorter(dict.fromkeys(tiers, ()))
+    for tier in tiers:
+        parents = {owners.get(item.get("ANNOTATION_REF", "")) for item in tier.iter("REF_ANNOTATION")}
+        if "PARENT_REF" in tier.attrib:
+            parents.add(named.get(tier.attrib["PARENT_REF"]))
+        sorter.add(tier, *(parent for parent in parents if parent is not None))
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        raise ContentError(f"the tier “{error.args[1][0].get('TIER_ID')}” is its own ancestor") from error
+    ordered: list[Element] = []
+    for _ in range(MAX_DEPTH):
+        generation = sorter.get_ready()
+        sorter.done(*generation)
+        ordered += generation
+    if sorter.is_active():
+        raise ContentError(f"its tiers depend on each other more than the limit of {MAX_DEPTH} deep")
+    return ordered
 
 
-def _aligned_spans(root: Element) -> dict[str, Span]:
+def _check_overlaps(tier: Element, spans: dict[str, Span]) -> None:
+    """Refuse a heap of annotations, since each one that overlaps the rest needs a tier of its own."""
+    own = [spans[_id(item)] for item in tier.iterfind("ANNOTATION/*")]
+    starts, ends = sorted(start for start, _ in own), sorted(end for _, end in own)
+    for begun, start in enumerate(starts, 1):
+        if begun - bisect(ends, start) > MAX_OVERLAPPING:
+            where = f"on “{tier.get('TIER_ID')}” at {start:.3f} s"
+            raise ContentError(f"more than the limit of {MAX_OVERLAPPING} annotations overlap {where}")
+
+
+def _aligned_spans(root: Element, tiers: list[Element]) -> dict[str, Span]:
     """Untimed slots divide the time between the timed ones on either side equally, as ELAN shows them."""
     per_second = _PER_SECOND.get(next((h.get("TIME_UNITS", "") for h in root.iter("HEADER")), ""), 1000)
     values = {slot.get("TIME_SLOT_ID"): to_number(slot.get("TIME_VALUE", "")) for slot in root.iter("TIME_SLOT")}
     times = {slot: value / per_second for slot, value in values.items() if value is not None}
     spans = {}
-    for tier in _parents_first(root):
+    for tier in tiers:
         items = list(tier.iter("ALIGNABLE_ANNOTATION"))
         following = dict(map(_slots, items))
         for first in [slot for slot in following if slot in times]:
             chain = [following[first]]
-            while chain[-1] not in times and chain[-1] in following and len(chain) <= len(following):
-                chain.append(following[chain[-1]])
+            while chain[-1] not in times and chain[-1] in following:
+                chain.append(following.pop(chain[-1]))  # each link is followed once, even in a loop
             if chain[-1] in times:
                 step = (times[chain[-1]] - times[first]) / len(chain)
                 times.update((slot, times[first] + step * n) for n, slot in enumerate(chain[:-1], 1))
@@ -85,9 +117,9 @@ def _aligned_spans(root: Element) -> dict[str, Span]:
     return spans
 
 
-def _add_dependent_spans(root: Element, spans: dict[str, Span]) -> None:
+def _add_dependent_spans(tiers: list[Element], spans: dict[str, Span]) -> None:
     """Annotations that refer to one parent share its time equally, in their chained order."""
-    for tier in _parents_first(root):
+    for tier in tiers:
         families: dict[str, list[Element]] = defaultdict(list)
         for item in tier.iter("REF_ANNOTATION"):
             families[item.get("ANNOTATION_REF", "")].append(item)
