@@ -1,13 +1,15 @@
 import csv
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import tier
+from tests.helpers import run, tier
 from workbench import WorkbenchError
 from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import built_in, guess_phone_set
 from workbench.phonetics.tier_schemes import load_tier_scheme
+from workbench.storage import RESOURCES
 from workbench.tiers.reference import element_labels
 
 SCHEME = load_tier_scheme("huckvale", Path())
@@ -57,6 +59,44 @@ def test_a_scheme_names_its_faults(tmp_path):
     (tmp_path / "own.tsv").write_text("phones\tnasality\nm n\tyes\nn s\tno\n")
     with pytest.raises(WorkbenchError, match=r"own\.tsv: “n” is in two rows"):
         load_tier_scheme("own.tsv", tmp_path)
+
+
+NASALITY = "m n ŋ\tnasal\np b s z l ɑ i\toral"
+
+
+@pytest.mark.parametrize(
+    ("rows", "phones", "refused"),
+    [
+        ("m n ŋ\tnasal", "m s ɑ t̚ t aɪ", "aɪ s t ɑ"),
+        ("p t k\tvoiceless\nm\tvoiced", "p b", "b"),
+        ("p\tlabial\nt s z\tcoronal", "f s", "f"),
+        ("i ɪ\thigh", "i ɑ", "ɑ"),
+        ("i\thigh\nɑ\tlow", "ɑi ɛ", "ɛ"),
+        (NASALITY, "t̚ t ɡ dʒ h w ɾ ɔɪ ɝ n̩", ""),
+        ("t n ʃ\tyes\na\tno", "t̚ tʰ tʃ aː ã n̩", ""),
+    ],
+)
+def test_a_users_scheme_is_refused_where_it_leaves_a_phone_to_a_guess(tmp_path, rows, phones, refused):
+    (tmp_path / "own.tsv").write_text(f"phones\tfeature\n{rows}\n", "utf-8")
+    scheme = load_tier_scheme("own.tsv", tmp_path)
+    with pytest.raises(WorkbenchError, match=rf"own\.tsv: .* have: {refused}\.") if refused else nullcontext():
+        scheme.check_covers(["", *map(ipa.canonical, phones.split())])
+
+
+def test_a_copy_of_a_built_in_scheme_still_takes_any_phone(tmp_path):
+    (tmp_path / "own.tsv").write_bytes((RESOURCES / "tier_schemes/features.tsv").read_bytes())
+    scheme = load_tier_scheme("own.tsv", tmp_path)
+    scheme.check_covers(["ɲ", "x", "ɪ"])
+    assert scheme.elements("ɲ")["nasality"] == ("nasal",)
+
+
+@pytest.mark.parametrize("command", [["train", "tiers"], ["evaluate"]])
+def test_nothing_is_trained_on_a_scheme_of_a_few_phones(small, tmp_path, capsys, command):
+    (small / "own.csv").write_text("phones;nasality\nm n ng;nasal\n")
+    (small / "workbench.toml").write_text('tier_scheme = "own.csv"')
+    assert run(*command, small, "--out", tmp_path / "out") == 1
+    assert "own.csv" in "".join(capsys.readouterr().err.split())
+    assert not (tmp_path / "out").exists()
 
 
 def test_timit_phones_map_as_the_projects_table_says(data):

@@ -109,6 +109,7 @@ def _tier_experiments(
     for number, material in enumerate(materials):
         evaluation.examples |= material.examples(progress.share(number, len(materials)))
     corpus = materials[0].corpus
+    corpus.tier_scheme.check_covers(unit.text for example in evaluation.examples.values() for unit in example.units)
     found = {u: s for m in materials for u, s in m.syllables.items()} if all(m.syllables for m in materials) else {}
     said = single_words([utterance for material in materials for utterance in material.labelled])
     words = WordTask(said, corpus.lexicon) if len(set(said.values())) > 1 else None

@@ -1,6 +1,7 @@
 """Tier schemes: tables from phones to each tier's elements."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +13,7 @@ from workbench.phonetics.transitions import CLASSES, TRANSITION
 from workbench.storage import RESOURCES
 
 SILENCE = "sil"
+BUILT_IN = ("huckvale", "features")
 Elements = dict[str, tuple[str, ...]]  # by tier; several elements share the phone's time equally
 
 
@@ -21,6 +23,7 @@ class TierScheme:
 
     tiers: tuple[str, ...]
     rows: dict[str, Elements]  # by IPA; silence is ""
+    path: Path | None = field(default=None, compare=False)  # of a user's own table, which may leave phones out
     _found: dict[str, Elements] = field(default_factory=dict, compare=False)
 
     def elements(self, phone: str) -> Elements:
@@ -45,10 +48,52 @@ class TierScheme:
     def silent_element(self, tier: str) -> str:
         return "SIL" if tier == TRANSITION else self.elements("")[tier][0]
 
+    def check_covers(self, phones: Iterable[str]) -> None:
+        """Refuse a user's table that leaves the elements of any of these IPA phones to a guess.
+
+        A table that lists all that a built-in one does has a near neighbour for any phone, and is not refused.
+        """
+        if not self.path or any(load_tier_scheme(name, Path()).rows.keys() <= self.rows.keys() for name in BUILT_IN):
+            return
+        unsettled = {phone.replace(ipa.UNRELEASED, "") for phone in set(phones) if not self._settles(phone)}
+        if unsettled:
+            cause = f"does not say which elements these phones have: {' '.join(sorted(unsettled))}. Add each to a row"
+            raise FileError(self.path, cause)
+
+    def _settles(self, phone: str) -> bool:
+        """Whether a phone is listed, or is made of letters that are each listed or of a class that is not divided."""
+        letters = ipa.parts(phone)
+        if phone in self.rows or "".join(letter.ipa for letter in letters) in self.rows:
+            return True
+        deciding = letters if letters[0].manner == "vowel" else letters[-1:]  # an affricate goes with its fricative
+        return all(letter.ipa in self.rows or self._is_class_undivided(letter) for letter in deciding)
+
+    def _is_class_undivided(self, letter: ipa.Letter) -> bool:
+        """Whether the table shows that all phones of a letter's broad class have the elements that it would get."""
+        classes: dict[str, list[tuple[ipa.Letter, Elements]]] = defaultdict(list)
+        for phone, elements in self.rows.items():
+            if len(letters := ipa.parts(phone)) == 1 and ipa.UNRELEASED not in phone:
+                classes[_broad_class(letters[0])].append((letters[0], elements))
+        own = classes.get(_broad_class(letter), [])
+        if not own or any(elements != self.elements(letter.ipa) for _, elements in own):
+            return False
+        if letter.manner == "vowel":  # a few similar vowels do not speak for the rest
+            heights = {member.height for member, _ in own}
+            return bool(heights & {"close", "near-close"} and heights & {"open", "near-open"})
+        # A table that tells the places of some consonants apart may mean to for all.
+        consonants = (members for name, members in classes.items() if name != "vowel")
+        return all(elements == members[0][1] for members in consonants for _, elements in members)
+
+
+def _broad_class(letter: ipa.Letter) -> str:
+    if letter.manner in ("stop", "fricative"):
+        return f"{letter.quality} {letter.manner}"
+    return letter.manner if letter.manner in ("vowel", "nasal") else "approximant"
+
 
 def load_tier_scheme(name: str, folder: Path, to_ipa: Callable[[str], str | None] = lambda label: None) -> TierScheme:
     """A built-in scheme, or a table relative to `folder` that lists phones in IPA or in labels that `to_ipa` knows."""
-    is_own = name not in ("huckvale", "features")
+    is_own = name not in BUILT_IN
     path = folder / name if is_own else RESOURCES / "tier_schemes" / f"{name}.tsv"
     table = read_table(path, "phones")
     tiers = tuple(column for column in (table[0] if table else ()) if column != "phones")
@@ -70,4 +115,4 @@ def load_tier_scheme(name: str, folder: Path, to_ipa: Callable[[str], str | None
             if rows.setdefault(ipa.canonical(label) if phone is None else phone, elements) != elements:
                 raise FileError(path, f"“{label}” is in two rows")
     rows.setdefault("", {tier: ("silence",) if tier == TRANSITION else ("SIL",) for tier in tiers})
-    return TierScheme(tiers, rows)
+    return TierScheme(tiers, rows, path if is_own else None)

@@ -26,6 +26,7 @@ def train_tiers(
     progress: Progress,
 ) -> TierModel:
     """Huckvale's systems search under `grammar`, if there is one. Those on an encoder always loop."""
+    scheme.check_covers(unit.text for example in examples for unit in example.units)
     examples = [part for example in examples for part in example.in_stretches()]
     examples = sampled(examples, [example.audio.duration for example in examples], _MOST_SECONDS)
     streams = [MONOPHONES] if system.recipe == "monophone" else scheme.tiers
