@@ -7,7 +7,8 @@ from scipy.special import logsumexp
 from workbench import Cancelled, Progress
 from workbench.learning.decoder import NoPath, forward_backward, viterbi
 from workbench.learning.graph import Chain, Network
-from workbench.learning.perceptron import Perceptron, Schedule
+from workbench.learning.perceptron import Perceptron
+from workbench.learning.schedule import Schedule
 from workbench.learning.sigmoid_network import SigmoidNetwork
 
 

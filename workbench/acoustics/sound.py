@@ -52,6 +52,18 @@ class Sound:
         first, last = to_sample(start - self.start, self.rate), to_sample(end - self.start, self.rate)
         return Sound(padded_slice(self.samples, first, last), self.rate, self.start + first / self.rate)
 
+    @property
+    def is_digital_silence(self) -> bool:
+        """Whether there are several samples, and all are the same."""
+        return len(self.samples) > 1 and bool(self.samples.min() == self.samples.max())
+
+    def centred(self) -> "Sound":
+        """The sound less its mean, which is weighted to the middle so that a part of a period at an end adds none."""
+        if not len(self.samples):
+            return self
+        mean = np.average(self.samples, weights=np.hanning(len(self.samples) + 2)[1:-1])
+        return Sound(self.samples - np.float32(mean), self.rate, self.start)
+
     def resampled(self, rate: float) -> "Sound":
         if rate == self.rate:
             return self

@@ -4,7 +4,7 @@ from functools import cache
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.corpus.corpus import Corpus
-from workbench.formats.model_file import read_model
+from workbench.encoders.stored_models import read_trained
 from workbench.storage import MODELS
 
 PATH = MODELS / "english-aligner.model"
@@ -12,14 +12,14 @@ PATH = MODELS / "english-aligner.model"
 
 @cache
 def shipped_phone_model() -> PhoneModel:
-    return PhoneModel.from_state(read_model(PATH)[1])
+    return PhoneModel.from_state(read_trained(PATH)[1])
 
 
 def corpus_model(corpus: Corpus) -> PhoneModel:
     """The one learnt from the corpus's corrections, or else the shipped one."""
-    return PhoneModel.from_state(read_model(corpus.own_aligner)[1]) if corpus.own_aligner else shipped_phone_model()
+    return PhoneModel.from_state(read_trained(corpus.own_aligner)[1]) if corpus.own_aligner else shipped_phone_model()
 
 
 def starting_point(front_end: str) -> PhoneModel | None:
-    """Heads on the compact encoder start from what the shipped one knows, so a few corrections go a long way."""
-    return shipped_phone_model() if front_end == "compact" and PATH.exists() else None
+    """Heads on the shipped aligner's encoder start from what it knows, so a few corrections go a long way."""
+    return shipped_phone_model() if PATH.exists() and front_end == shipped_phone_model().front_end else None

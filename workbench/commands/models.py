@@ -8,8 +8,8 @@ from typing import TypeVar
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.commands.inputs import PathLike
+from workbench.encoders.stored_models import read_trained, write_trained
 from workbench.errors import FileError, UsageError
-from workbench.formats.model_file import read_model, write_model
 from workbench.storage import MODELS
 from workbench.tiers.model import TierModel
 from workbench.vowels.recipes import VowelModel
@@ -20,11 +20,19 @@ KINDS: dict[str, type[Model]] = {"tiers": TierModel, "vowels": VowelModel, "alig
 
 
 def save_model(model: Model, path: Path) -> None:
-    write_model(path, next(kind for kind, wanted in KINDS.items() if isinstance(model, wanted)), model.state())
+    kind = next(kind for kind, wanted in KINDS.items() if isinstance(model, wanted))
+    write_trained(path, kind, model.state(), _front_ends(model))
+
+
+def _front_ends(model: Model) -> list[str]:
+    if isinstance(model, VowelModel):
+        return [model.recipe, model.finder.front_end] if model.finder else [model.recipe]
+    return [model.system.front_end if isinstance(model, TierModel) else model.front_end]
 
 
 def load_model(path: PathLike) -> Model:
-    kind, state = read_model(Path(path))
+    """Read a model of tiers, of vowels or for aligning. One that was trained on other encoder weights is refused."""
+    kind, state = read_trained(Path(path))
     try:
         return KINDS[kind].from_state(state)
     except (KeyError, TypeError) as error:

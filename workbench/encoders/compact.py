@@ -1,15 +1,20 @@
 """Our own small encoder: convolutions over filterbanks, at 10 ms, then 20 ms, then 10 ms again."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 
 import numpy as np
 
 from workbench.acoustics import front_ends
 from workbench.acoustics.sound import Array, Sound
+from workbench.encoders.weights_hash import weights_hash
+from workbench.formats.model_file import read_model
+from workbench.storage import MODELS
 
 # Each is (filters, window, step): one for detail in frequency, and one for detail in time.
 ANALYSES = ((front_ends.mel_filters(64, 50, 7600), 0.025, 0.01), (front_ends.mel_filters(20, 50, 7600), 0.008, 0.005))
 FINE_BANDS = 40  # the last of each frame's: two short windows
+_MARGIN = 20  # frames of silence put round a sound
 
 
 def filterbanks(sound: Sound) -> Array:
@@ -61,3 +66,28 @@ class CompactEncoder:
         """(10 ms frames, features), from `filterbanks`."""
         middle, top, late = (output[0] for output in self._session.run(None, {"input": bands[None]}))
         return np.hstack([late, np.repeat(np.hstack([middle, top]), 2, axis=0)])
+
+
+def _shipped_weights() -> Mapping[str, Array]:
+    return read_model(MODELS / "compact-encoder.model")[1]
+
+
+@cache
+def shipped_hash() -> str:
+    return weights_hash(_shipped_weights())
+
+
+@cache
+def load() -> Callable[[Sound], Array]:
+    """Build the function from a 16 kHz sound to its 10 ms frames."""
+    encoder = CompactEncoder(_shipped_weights())
+
+    def encode(sound: Sound) -> Array:
+        # Without silence round it, a tightly trimmed word is heard as cut from the middle of a longer one.
+        margin = _MARGIN * front_ends.STEP
+        bands = filterbanks(sound.part(sound.start - margin, sound.end + margin))
+        # An encoder's frames are coarse in time; short windows on either side give heads the exact moment.
+        detail = front_ends.stacked(bands[:, -FINE_BANDS:], (-1, 0, 1))
+        return np.hstack([encoder(bands), detail])[_MARGIN:-_MARGIN]
+
+    return encode

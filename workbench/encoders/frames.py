@@ -10,7 +10,7 @@ from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array, Sound
 from workbench.annotation.model import Label
 from workbench.encoders.feature_cache import cached_features
-from workbench.encoders.registry import encoder
+from workbench.encoders.registry import ENCODERS
 from workbench.formats.audio import AudioFile
 
 Item = TypeVar("Item")
@@ -34,20 +34,22 @@ def piece(front_end: str, audio: AudioFile, number: int, speed: float = 1.0) -> 
 
     At another `speed` the voice is higher or lower too, which makes more to train on.
     """
+    encoder = ENCODERS[front_end]
     first, last = number * PIECE, min((number + 1) * PIECE, frame_count(audio))
-    lead = min(first, max(_CONTEXT, PIECE // 4 - (last - first)))
-    sound = audio.read((first - lead) * STEP, min((last + _CONTEXT) * STEP, frame_count(audio) * STEP))
+    lead, step = min(first, max(_CONTEXT, PIECE // 4 - (last - first))), encoder.frame_step
+    sound = audio.read((first - lead) * step, min(last + _CONTEXT, frame_count(audio)) * step)
 
     def encode(sound: Sound) -> Array:
-        return encoder(front_end)(sound.resampled(front_ends.RATE)).astype(np.float16)
+        return encoder.encode(sound.resampled(front_ends.RATE)).astype(np.float16)
 
-    frames = cached_features(front_end, Sound(sound.samples, sound.rate * speed), encode, on_disk=front_end == "large")
+    name = f"{encoder.name}-{encoder.weights_hash()}"
+    frames = cached_features(name, Sound(sound.samples, sound.rate * speed), encode, on_disk=encoder.is_slow)
     return frames[(round(lead / speed) + np.arange(round((last - first) / speed))).clip(max=len(frames) - 1)]
 
 
 def width(front_end: str) -> int:
     """How many features an encoder gives each frame."""
-    return int(encoder(front_end)(Sound(np.zeros(1600), front_ends.RATE)).shape[1])
+    return int(ENCODERS[front_end].encode(Sound(np.zeros(1600), front_ends.RATE)).shape[1])
 
 
 def piece_numbers(audio: AudioFile) -> range:
@@ -60,7 +62,7 @@ def frame_classes(
     """For each of `count` frames, the number of the label at its centre; -1 if that has no number, or there is none."""
     if not labels:
         return np.full(count, -1)
-    starts, ends = np.array([label[:2] for label in labels]).T
+    starts, ends = np.array([(label.start, label.end) for label in labels]).T
     times = start + (np.arange(count) + 0.5) * step
     indices = np.searchsorted(starts, times, "right") - 1
     classes = np.array([numbers.get(label.text, -1) for label in labels])[indices]

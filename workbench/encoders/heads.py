@@ -6,14 +6,13 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.model import Label, start_of
 from workbench.encoders import frames
-from workbench.encoders.large_weights import download_large
+from workbench.encoders.registry import ENCODERS
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
-from workbench.learning.perceptron import Perceptron, Schedule
+from workbench.learning.perceptron import Perceptron
 from workbench.progress import Progress
 from workbench.threads import map_readable
 
@@ -42,27 +41,6 @@ class Grid(NamedTuple):
         return frames.frame_classes(self.around(labels), numbers, self.size, self.start, self.step)
 
 
-class Recipe(NamedTuple):
-    schedule: Schedule
-    speeds: tuple[float, ...]
-    most_frames: int  # a larger corpus is sampled
-
-
-RECIPES = {
-    "cepstra": Recipe(
-        Schedule((256, 256), passes=20, input_dropout=0.15, dropout=0.2, most_steps=3000), (1.0,), 400_000
-    ),
-    "compact": Recipe(Schedule((256,), passes=5, rate=0.002, most_steps=6000), (1.0, 0.9, 1.1), 600_000),
-    "large": Recipe(Schedule((256,), passes=10, rate=0.002, most_steps=3000), (1.0,), 150_000),
-}
-
-
-def prepare(front_end: str, progress: Progress) -> None:
-    """Fetch what the front end needs, where the user can see it and cancel."""
-    if front_end == "large":
-        download_large(progress.part(0, 0.02))
-
-
 def train_head(
     front_end: str,
     examples: Sequence[Example],
@@ -72,8 +50,9 @@ def train_head(
     start: Perceptron | None = None,
 ) -> tuple[Perceptron, Array]:
     """The head, and the answers that it was trained on. Frames with no known answer are left out."""
-    prepare(front_end, progress)
-    recipe = RECIPES[front_end]
+    encoder = ENCODERS[front_end]
+    encoder.fetch(progress.part(0, 0.02))
+    recipe, step = encoder.head, encoder.frame_step
     parts = [(example, number) for example in examples for number in frames.piece_numbers(example.audio)]
     lengths = [
         min(frames.PIECE, frames.frame_count(example.audio) - number * frames.PIECE) for example, number in parts
@@ -86,7 +65,7 @@ def train_head(
         own = frames.piece(front_end, example.audio, number, speed)
         inputs[first : first + len(own)] = own
         answers[first : first + len(own)] = answers_for(
-            example, Grid(len(own), number * frames.PIECE * STEP, STEP * speed)
+            example, Grid(len(own), number * frames.PIECE * step, step * speed)
         )
 
     chosen = frames.sampled(list(zip(parts, lengths, strict=True)), lengths, recipe.most_frames)

@@ -1,34 +1,44 @@
 """The lower layers of wav2vec 2.0 (facebook/wav2vec2-base-960h), run from its safetensors file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors
 
+from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array, Sound
+from workbench.encoders import compact
+from workbench.encoders.large_weights import LARGE_LAYERS, download_large, large_hash, needed_weights
 from workbench.encoders.onnx_graph import GraphBuilder
-from workbench.errors import FileError
+from workbench.progress import Progress
 
 _STRIDES = (5, 2, 2, 2, 2, 2, 2)
 _HEADS = 12
 FRAME_CENTRE, FRAME_STEP = 0.0125, 0.02
 
 
-def needed_weights(path: Path, depth: int) -> dict[str, Array]:
-    """Those of the first `depth` layers."""
+def load() -> Callable[[Sound], Array]:
+    """Build the function from a 16 kHz sound to its 10 ms frames, on the weights that are here now."""
+    path = download_large(Progress())
+    return _loaded(path, large_hash())
 
-    def is_needed(name: str) -> bool:
-        parts = name.split(".")
-        return parts[0] == "wav2vec2" and (parts[1:3] != ["encoder", "layers"] or int(parts[3]) < depth)
 
-    try:
-        with safetensors.safe_open(path, "numpy") as file:
-            file.get_tensor(f"wav2vec2.encoder.layers.{depth - 1}.final_layer_norm.bias").reshape(768)
-            return {name: file.get_tensor(name) for name in filter(is_needed, file.keys())}
-    except (safetensors.SafetensorError, ValueError, OSError) as error:
-        raise FileError(path, "not the weights of facebook/wav2vec2-base-960h") from error
+@lru_cache(maxsize=1)
+def _loaded(path: Path, weights_hash: str) -> Callable[[Sound], Array]:
+    """The hash keys the cache, since a file may be replaced while the window is open."""
+    encoder, encode_compactly = Wav2Vec2(path, LARGE_LAYERS), compact.load()
+
+    def encode(sound: Sound) -> Array:
+        """The compact encoder's frames come too, since they are sharper in time."""
+        fine, states = encode_compactly(sound), np.hstack(encoder(sound))
+        places = (((np.arange(len(fine)) + 0.5) * STEP - FRAME_CENTRE) / FRAME_STEP).clip(0, len(states) - 1)
+        before, share = states[places.astype(int)], (places % 1).astype(np.float32)[:, None]
+        between = before + share * (states[np.ceil(places).astype(int)] - before)
+        return np.hstack([between, fine])
+
+    return encode
 
 
 class Wav2Vec2:

@@ -1,14 +1,26 @@
-"""Where the large encoder's weights come from."""
+"""Where the large encoder's weights come from, and which weights they are."""
 
+import hashlib
+import re
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import safetensors
+import safetensors.numpy
+
+from workbench.acoustics.sound import Array
+from workbench.encoders.weights_hash import weights_hash
 from workbench.errors import FileError, WorkbenchError
 from workbench.progress import Progress
-from workbench.storage import user_folder, write_atomically
+from workbench.storage import cache_folder, stamp, user_folder, write_atomically
 
 LARGE_NAME, LARGE_FILE, LARGE_MEGABYTES = "facebook/wav2vec2-base-960h", "model.safetensors", 378
 LARGE_LAYERS = (3, 5, 8)
+PUBLISHED_HASH = "08e636884812dd0e"  # of the layers that are needed from the download
+_HASHING = threading.Lock()
+_HASHES: dict[str, str] = {}  # by their file's stamp
 
 
 def _own_copy() -> Path:
@@ -21,6 +33,46 @@ def large_weights() -> Path | None:
 
     found = _own_copy() if _own_copy().exists() else try_to_load_from_cache(LARGE_NAME, LARGE_FILE)
     return Path(found) if isinstance(found, str | Path) else None
+
+
+def needed_weights(path: Path, depth: int) -> dict[str, Array]:
+    """Read the weights of the first `depth` layers."""
+
+    def is_needed(name: str) -> bool:
+        parts = name.split(".")
+        return parts[0] == "wav2vec2" and (parts[1:3] != ["encoder", "layers"] or int(parts[3]) < depth)
+
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            file.get_tensor(f"wav2vec2.encoder.layers.{depth - 1}.final_layer_norm.bias").reshape(768)
+            return {name: file.get_tensor(name) for name in filter(is_needed, file.keys())}
+    except (safetensors.SafetensorError, ValueError, OSError) as error:
+        raise FileError(path, "not the weights of facebook/wav2vec2-base-960h") from error
+
+
+def large_hash() -> str:
+    """The hash of the weights that are here, or else of those that a download would bring.
+
+    Only the layers that are used count, so a download and a copy taken from a folder agree. Hashing takes most of a
+    second, so the answer is remembered until the file changes.
+    """
+    if (path := large_weights()) is None:
+        return PUBLISHED_HASH
+    key = hashlib.sha256(repr(stamp([path])).encode()).hexdigest()
+    with _HASHING:
+        if key not in _HASHES:
+            _HASHES[key] = _remembered_hash(path, cache_folder() / f"weights-{key}.txt")
+        return _HASHES[key]
+
+
+def _remembered_hash(weights: Path, note: Path) -> str:
+    with suppress(OSError, ValueError):
+        if re.fullmatch("[0-9a-f]{16}", found := note.read_text("ascii")):
+            return found
+    found = weights_hash(needed_weights(weights, max(LARGE_LAYERS)))
+    with suppress(FileError):
+        write_atomically(note, found)
+    return found
 
 
 def download_large(progress: Progress) -> Path:
@@ -42,7 +94,7 @@ def download_large(progress: Progress) -> Path:
     message = f"Downloading {LARGE_NAME} ({LARGE_MEGABYTES} MB)"
     progress.report(0, message)
     try:
-        return Path(huggingface_hub.hf_hub_download(LARGE_NAME, LARGE_FILE, tqdm_class=Listening))
+        path = Path(huggingface_hub.hf_hub_download(LARGE_NAME, LARGE_FILE, tqdm_class=Listening))
     except (OSError, huggingface_hub.errors.HfHubHTTPError) as error:
         progress.check()
         advice = (
@@ -50,16 +102,15 @@ def download_large(progress: Progress) -> Path:
             "recipes work without it."
         )
         raise WorkbenchError(f"The large encoder, {LARGE_NAME}, could not be downloaded. {advice}") from error
+    if large_hash() != PUBLISHED_HASH:  # a model may have been loaded already, on the promise of those weights
+        raise WorkbenchError(f"{LARGE_NAME} now has other weights than this release of the workbench was made for.")
+    return path
 
 
 def take_large(folder: Path) -> Path:
     """Keep the layers that are needed from a copy of the model."""
-    from workbench.encoders.large import needed_weights
-
     source = folder / LARGE_FILE if folder.is_dir() else folder
     if not source.is_file():
         raise FileError(folder, f"holds no {LARGE_FILE}")
-    import safetensors.numpy
-
     write_atomically(_own_copy(), safetensors.numpy.save(needed_weights(source, max(LARGE_LAYERS))))
     return _own_copy()

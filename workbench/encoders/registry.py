@@ -1,63 +1,110 @@
-"""The two pretrained encoders as front ends."""
+"""The encoders that heads are trained on, and all that differs between them.
+
+The window lists them as it opens, so each one's code is imported only when it is used.
+"""
 
 import threading
 from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from workbench.acoustics import front_ends
 from workbench.acoustics.sound import Array, Sound
-from workbench.encoders.compact import FINE_BANDS, CompactEncoder, filterbanks
-from workbench.encoders.large_weights import LARGE_LAYERS, download_large
-from workbench.formats.model_file import read_model
+from workbench.encoders import large_weights
+from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
-from workbench.storage import MODELS
 
-_MARGIN = 20  # frames
+Encode = Callable[[Sound], Array]  # from a 16 kHz sound to its (frames, features)
 _LOADING = threading.Lock()
 
 
-@cache
-def _compact() -> Callable[[Sound], Array]:
-    encoder = CompactEncoder(read_model(MODELS / "compact-encoder.model")[1])
+class HeadRecipe(NamedTuple):
+    """How to train a head on an encoder's frames."""
 
-    def encode(sound: Sound) -> Array:
-        # Without silence round it, a tightly trimmed word is heard as cut from the middle of a longer one.
-        margin = _MARGIN * front_ends.STEP
-        bands = filterbanks(sound.part(sound.start - margin, sound.end + margin))
-        # An encoder's frames are coarse in time; short windows on either side give heads the exact moment.
-        detail = front_ends.stacked(bands[:, -FINE_BANDS:], (-1, 0, 1))
-        return np.hstack([encoder(bands), detail])[_MARGIN:-_MARGIN]
-
-    return encode
+    schedule: Schedule
+    speeds: tuple[float, ...]  # at which a small corpus is heard, to make more of it
+    most_frames: int  # a larger corpus is sampled
 
 
-@cache
-def _large() -> Callable[[Sound], Array]:
-    from workbench.encoders.large import FRAME_CENTRE, FRAME_STEP, Wav2Vec2
+@dataclass(frozen=True)
+class Encoder:
+    """A way of turning sound into frames. A head works only on the name and the weights that it was trained on."""
 
-    encoder, compact = Wav2Vec2(download_large(Progress()), LARGE_LAYERS), _compact()
+    name: str
+    description: str
+    head: HeadRecipe
+    load: Callable[[], Encode]
+    weights_hash: Callable[[], str]
+    fetch: Callable[[Progress], object] = lambda progress: None  # gets the weights, unless they are here
+    is_here: Callable[[], bool] = lambda: True
+    frame_step: float = 0.01  # seconds between the frames that it gives
+    is_pretrained: bool = True
+    is_slow: bool = False  # so that its frames are worth keeping on disk
 
-    def encode(sound: Sound) -> Array:
-        """The compact encoder's frames come too, since they are sharper in time."""
-        fine, states = compact(sound), np.hstack(encoder(sound))
-        places = (((np.arange(len(fine)) + 0.5) * front_ends.STEP - FRAME_CENTRE) / FRAME_STEP).clip(0, len(states) - 1)
-        before, share = states[places.astype(int)], (places % 1).astype(np.float32)[:, None]
-        between = before + share * (states[np.ceil(places).astype(int)] - before)
-        return np.hstack([between, fine])
-
-    return encode
-
-
-def _cepstra(sound: Sound) -> Array:
-    """For recipes without an encoder: cepstra over a fifth of a second."""
-    bands = front_ends.log_bands(sound, front_ends.mel_filters(40), 0.025)
-    cepstra = np.hstack([front_ends.cepstra(bands - bands.mean(axis=0), 15), bands.mean(axis=1, keepdims=True)])
-    return front_ends.stacked(cepstra, (-10, -7, -5, -3, -2, -1, 0, 1, 2, 3, 5, 7, 10))
+    def encode(self, sound: Sound) -> Array:
+        """The (frames, features) of a 16 kHz sound."""
+        with _LOADING:
+            encode = self.load()
+        return encode(sound)
 
 
-def encoder(name: str) -> Callable[[Sound], Array]:
-    """ "compact", "large" or "cepstra": from a 16 kHz sound to its 10 ms frames."""
-    with _LOADING:
-        return _cepstra if name == "cepstra" else {"compact": _compact, "large": _large}[name]()
+def _load_compact() -> Encode:
+    from workbench.encoders import compact
+
+    return compact.load()
+
+
+def _compact_hash() -> str:
+    from workbench.encoders import compact
+
+    return compact.shipped_hash()
+
+
+def _load_large() -> Encode:
+    from workbench.encoders import large
+
+    return large.load()
+
+
+def _large_hash() -> str:
+    """Its frames include the compact encoder's, so both sets of weights count."""
+    return f"{large_weights.large_hash()}+{_compact_hash()}"
+
+
+def _load_cepstra() -> Encode:
+    from workbench.encoders.cepstra import stacked_cepstra
+
+    return stacked_cepstra
+
+
+# Take the head recipes as fitted to the TIMIT sample that the benchmarks score; see models/README.md.
+_ALL = (
+    Encoder(
+        name="compact",
+        description="the built-in encoder",
+        head=HeadRecipe(Schedule((256,), passes=5, rate=0.002, most_steps=6000), (1.0, 0.9, 1.1), 600_000),
+        load=_load_compact,
+        weights_hash=_compact_hash,
+    ),
+    Encoder(
+        name="large",
+        description=f"wav2vec 2.0; a {large_weights.LARGE_MEGABYTES} MB download",
+        head=HeadRecipe(Schedule((256,), passes=10, rate=0.002, most_steps=3000), (1.0,), 150_000),
+        load=_load_large,
+        weights_hash=_large_hash,
+        fetch=large_weights.download_large,
+        is_here=lambda: large_weights.large_weights() is not None,
+        is_slow=True,
+    ),
+    Encoder(
+        name="cepstra",
+        description="cepstra over a fifth of a second",
+        head=HeadRecipe(
+            Schedule((256, 256), passes=20, input_dropout=0.15, dropout=0.2, most_steps=3000), (1.0,), 400_000
+        ),
+        load=_load_cepstra,
+        weights_hash=lambda: "none",
+        is_pretrained=False,
+    ),
+)
+ENCODERS = {encoder.name: encoder for encoder in _ALL}
+PRETRAINED = tuple(encoder.name for encoder in _ALL if encoder.is_pretrained)  # each is a recipe; the default is first

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 
+from workbench.encoders.registry import ENCODERS, PRETRAINED
 from workbench.errors import UsageError
-from workbench.tiers.system import ENCODERS, TierSystem
+from workbench.tiers.system import TierSystem
 
 FRONT_ENDS = ("cepstral", "vocoder")
 DESCRIPTIONS = {
-    "compact": "tiers and vowels on the built-in encoder",
-    "large": "the same on wav2vec 2.0; a 378 MB download",
+    **{name: f"tiers and vowels on {ENCODERS[name].description}" for name in PRETRAINED},
     "hmm": "Huckvale's HMMs for each tier",
     "monophone": "Huckvale's HMMs for phones, mapped down to tiers",
     "mlp": "Huckvale's network for each tier",
     "pairwise": "Phillips's vowel classifier",
 }
 RECIPES_FOR = {
-    "tiers": (*ENCODERS, "hmm", "mlp", "monophone"),
-    "vowels": (*ENCODERS, "pairwise"),
-    "aligner": ENCODERS,
+    "tiers": (*PRETRAINED, "hmm", "mlp", "monophone"),
+    "vowels": (*PRETRAINED, "pairwise"),
+    "aligner": PRETRAINED,
 }  # default first
 DEFAULT_RECIPES = ("compact", "mlp", "pairwise")
 HUCKVALE_RECIPES = ("compact", "hmm", "mlp", "monophone")
@@ -58,7 +58,7 @@ class Plan:
             return [weighted, *his] if self.bigram or his else [plain]
 
         recipes = [recipe for recipe in dict.fromkeys(self.recipes) if recipe in RECIPES_FOR["tiers"]]
-        return [variants(r, front_end) for r in recipes for front_end in ((r,) if r in ENCODERS else self.front_ends)]
+        return [variants(r, front_end) for r in recipes for front_end in ((r,) if r in PRETRAINED else self.front_ends)]
 
     def vowel_recipes(self) -> list[str]:
         recipes = [recipe for recipe in dict.fromkeys(self.recipes) if recipe in RECIPES_FOR["vowels"]]

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors
@@ -13,23 +13,38 @@ from workbench.errors import FileError, blaming
 from workbench.formats.versioned import check_version
 from workbench.storage import write_atomically
 
-VERSION = 1
+VERSION = 2
 State = dict[str, Any]  # nested dicts and lists of JSON values and arrays
+# Version 1 named no weights. These are the hashes of those that its releases shipped and downloaded.
+_VERSION_1_WEIGHTS = {"compact": "ec07106c7b5d4ac7", "large": "08e636884812dd0e+ec07106c7b5d4ac7"}
 
 
-def write_model(path: Path, kind: str, state: State) -> None:
+class ModelFile(NamedTuple):
+    kind: str
+    state: State
+    encoders: dict[str, str]  # the hash of the weights of each encoder that the model was trained on
+
+
+def write_model(path: Path, kind: str, state: State, encoders: dict[str, str] | None = None) -> None:
     arrays: dict[str, Array] = {}
 
     def store(array: Array) -> dict[str, str]:
         arrays[name := str(len(arrays))] = np.array(array, order="C")
         return {"$array": name}
 
-    description = json.dumps({"version": VERSION, "kind": kind, "state": state}, default=store)
+    content = {"version": VERSION, "kind": kind, "encoders": encoders or {}, "state": state}
+    description = json.dumps(content, default=store)
     write_atomically(path, safetensors.numpy.save(arrays, {"workbench": description}))
 
 
 def read_model(path: Path) -> tuple[str, State]:
-    """A model's kind and state."""
+    """Read a model's kind and state, whatever weights it was trained on."""
+    model = read_model_file(path)
+    return model.kind, model.state
+
+
+def read_model_file(path: Path) -> ModelFile:
+    """Read a model of this version or an earlier one."""
     with blaming(path):
         path.open("rb").close()
     try:
@@ -40,6 +55,15 @@ def read_model(path: Path) -> tuple[str, State]:
 
             content = json.loads((file.metadata() or {})["workbench"], object_hook=fetch)
         check_version(path, content["version"], VERSION)
-        return content["kind"], content["state"]
-    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        kind, state = content["kind"], content["state"]
+        return ModelFile(
+            kind, state, dict(content["encoders"]) if content["version"] > 1 else _version_1_encoders(state)
+        )
+    except (safetensors.SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
         raise FileError(path, "not a workbench model, or damaged") from error
+
+
+def _version_1_encoders(state: State) -> dict[str, str]:
+    """An aligner named its encoder as its front end, a vowel model as its recipe, and a tier model in its system."""
+    name = state.get("front_end") or state.get("recipe") or state.get("system", {}).get("front_end")
+    return {name: _VERSION_1_WEIGHTS[name]} if name in _VERSION_1_WEIGHTS else {}

@@ -10,22 +10,10 @@ from scipy.special import log_softmax
 
 from workbench.acoustics.kernel import kernel
 from workbench.acoustics.sound import Array
+from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
 
 _BATCH = 256
-
-
-@dataclass(frozen=True)
-class Schedule:
-    hidden: tuple[int, ...] = (256,)
-    passes: int = 12
-    least_steps: int = 400  # so that a tiny corpus is learnt too
-    most_steps: int = 6000
-    rate: float = 0.003
-    input_dropout: float = 0.2
-    dropout: float = 0.3
-    decay: float = 0.1
-    seed: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from workbench.acoustics.sound import Array
 from workbench.annotation.edits import model_tier, shifted
 from workbench.annotation.model import Label, Tier
 from workbench.annotation.overlaps import merged
+from workbench.encoders.registry import PRETRAINED
 from workbench.errors import blaming
 from workbench.formats.audio import AudioFile, Stretch, stretches
 from workbench.formats.model_file import State
@@ -55,8 +56,7 @@ SCORERS: dict[str, type[Scorer]] = {
     "hmm": HmmScorer,
     "monophone": HmmScorer,
     "mlp": MlpScorer,
-    "compact": HeadScorer,
-    "large": HeadScorer,
+    **dict.fromkeys(PRETRAINED, HeadScorer),
 }
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-ENCODERS = ("compact", "large")
+from workbench.encoders.registry import PRETRAINED
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class TierSystem:
 
     @property
     def is_encoder(self) -> bool:
-        return self.recipe in ENCODERS
+        return self.recipe in PRETRAINED
 
     @property
     def name(self) -> str:

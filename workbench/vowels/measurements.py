@@ -32,17 +32,31 @@ def measurement_names() -> list[str]:
 
 
 def measure_vowels(audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
-    """(spans, measurements); NaN for what cannot be measured. Frequencies are in semitones above 100 Hz."""
+    """(spans, measurements); NaN for what cannot be measured. Frequencies are in semitones above 100 Hz.
+
+    Stored models were trained on these very values, so f0 keeps to 65-500 Hz here, unlike in the table of vowels.
+    """
 
     def measure(group: tuple[float, list[Span]]) -> Array:
         stretch, own = group
         first, last = stretch * _STRETCH - _CONTEXT, (stretch + 1) * _STRETCH + 2 * _CONTEXT
         sound = audio.read(max(0, first), min(last, audio.duration))
         # Remembered, since every vowel recipe wants the same.
-        return cached_features(f"vowels {sound.start} {own}", sound, lambda sound: _Analysis(sound).rows(own))
+        return cached_features(f"vowels {sound.start} {own}", sound, lambda sound: _rows(sound, own))
 
     groups = [(stretch, list(own)) for stretch, own in groupby(spans, key=lambda span: span[0] // _STRETCH)]
     return np.vstack(map_all(measure, groups, progress, "Measuring vowels"))
+
+
+def _rows(sound: Sound, spans: Sequence[Span]) -> Array:
+    rows = _Analysis(sound).rows(spans)
+    rows[[sound.part(*span).is_digital_silence for span in spans]] = np.nan
+    return rows
+
+
+def is_silent(rows: Array) -> Array:
+    """Which rows are those of digital silence. They begin with the measurements, and may go on with other features."""
+    return np.asarray(np.isnan(rows[..., : len(measurement_names())]).all(axis=-1))
 
 
 def semitones(hertz: Array | float) -> Array:

@@ -10,14 +10,14 @@ import numpy as np
 from workbench.acoustics.sound import Array
 from workbench.alignment.phone_model import PhoneModel
 from workbench.encoders.frames import sampled
-from workbench.encoders.heads import prepare
+from workbench.encoders.registry import ENCODERS
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
 from workbench.progress import Progress
 from workbench.threads import map_readable
 from workbench.vowels.encoded import LinearClassifier, encode_vowels
-from workbench.vowels.measurements import Span, measure_vowels
+from workbench.vowels.measurements import Span, is_silent, measure_vowels
 from workbench.vowels.network import Arc, ranking, segment_network
 from workbench.vowels.pairwise import PairwiseClassifier
 from workbench.vowels.tokens import FEWEST, Token, by_utterance, learnable
@@ -64,9 +64,10 @@ def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> 
             zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress.silent()), strict=True)
         )
 
-    prepare(recipe, progress)
+    if recipe in ENCODERS:
+        ENCODERS[recipe].fetch(progress.part(0, 0.02))
     found = map_readable(one_utterance, by_utterance(tokens).values(), progress, "Measuring vowels")
-    return dict(pair for pairs in found for pair in pairs)
+    return {token: row for pairs in found for token, row in pairs if not is_silent(row)}
 
 
 def train_classifier(
@@ -86,18 +87,28 @@ class VowelModel:
     finder: PhoneModel | None  # None if it was trained where only vowels are labelled
 
     def probabilities(self, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
+        """(spans, categories) probabilities; NaN for a span of digital silence, which is no vowel."""
         if not spans:
             return np.zeros((0, len(self.classifier.categories)))
         firsts = range(0, len(spans), _AT_ONCE)
         parts = ((spans[first : first + _AT_ONCE], progress.share(n, len(firsts))) for n, first in enumerate(firsts))
-        return np.vstack([self.classifier.probabilities(measure(self.recipe, audio, *part)) for part in parts])
+        return np.vstack([self._probabilities(measure(self.recipe, audio, *part)) for part in parts])
+
+    def _probabilities(self, rows: Array) -> Array:
+        return np.where(is_silent(rows)[:, None], np.nan, self.classifier.probabilities(rows))
 
     def network(self, audio: AudioFile, progress: Progress) -> list[Arc]:
         """The decoder's segments, with the classifier's list on each vowel."""
         arcs = segment_network(self.finder, audio, progress.part(0, 0.4)) if self.finder else []
         rows = iter(self.probabilities(audio, [arc[:2] for arc in arcs if arc.is_vowel], progress.part(0.4, 1)))
         categories = self.classifier.categories
-        return [arc._replace(labels=ranking(categories, next(rows))) if arc.is_vowel else arc for arc in arcs]
+
+        def classified(arc: Arc, row: Array) -> Arc:
+            if np.isnan(row).any():
+                return arc._replace(labels=[("", 1.0)], is_vowel=False)
+            return arc._replace(labels=ranking(categories, row))
+
+        return [classified(arc, next(rows)) if arc.is_vowel else arc for arc in arcs]
 
     def state(self) -> State:
         return {
