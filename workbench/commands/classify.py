@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.corpus.batch import Batch
@@ -82,8 +84,14 @@ def classified(model: VowelModel, utterance: Utterance, arcs: list[Arc], progres
         return [ClassifiedVowel(arc.start, arc.end, arc.labels, "") for arc in arcs if arc.is_vowel and arc.is_best]
     vowels = utterance.vowels
     rows = model.probabilities(utterance.audio, [(vowel.start, vowel.end) for vowel in vowels], progress)
-    lists = (ranking(model.classifier.categories, row) for row in rows)
-    return [ClassifiedVowel(v.start, v.end, labels, v.symbol) for v, labels in zip(vowels, lists, strict=True)]
+    found = [
+        ClassifiedVowel(vowel.start, vowel.end, ranking(model.classifier.categories, row), vowel.symbol)
+        for vowel, row in zip(vowels, rows, strict=True)
+        if not np.isnan(row).any()
+    ]
+    if silent := len(vowels) - len(found):
+        progress.note(f"{utterance.name}: {silent} of {len(vowels)} vowels are digital silence, and were left out.")
+    return found
 
 
 def network_json(arcs: list[Arc]) -> str:

@@ -2,16 +2,17 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from workbench.acoustics.channels import ChannelStatistics
 from workbench.acoustics.sound import Array, Sound, to_sample
-from workbench.errors import ContentError, blaming
+from workbench.errors import ContentError, FileError, blaming
 from workbench.storage import write_atomically
 
 # In order of preference, where two files share a stem.
@@ -22,14 +23,19 @@ AUDIO_SUFFIXES = (
 MAX_HOURS = 48
 _STRETCH = 300.0  # seconds
 _BLOCK = 1 << 18
+_SURVEY_WINDOWS, _SURVEY_WINDOW = 60, 0.25  # how many, of how many seconds, show what a long file's channels are like
 _MP3_RUN_IN = 8192  # MP3 frames borrow bits from earlier ones, so decoding must start early
 
 
 class AudioFile:
-    """One channel of a file, numbered from 1; channel 0 is the mean of all. The file is only open while being read."""
+    """One channel of a file, numbered from 1. The file is only open while being read.
 
-    def __init__(self, path: Path, channel: int = 0) -> None:
-        self.path = path
+    Channel 0 is the mean of all, after any that would cancel the others is turned over. A DC offset is taken from the
+    samples, unless `keep_offset` asks for them as they were recorded.
+    """
+
+    def __init__(self, path: Path, channel: int = 0, *, keep_offset: bool = False) -> None:
+        self.path, self._keeps_offset = path, keep_offset
         with self._open() as file:
             self.rate: int = file.samplerate
             self.length: int = file.frames
@@ -77,9 +83,19 @@ class AudioFile:
     def read_windows(self, firsts: Array, size: int) -> Array:
         """`size` samples from each of the sample numbers `firsts`, as rows."""
         windows = np.zeros((len(firsts), size), np.float32)
+        weights, offset = self._mix
+        for row, column, block in self.blocks(firsts, size):
+            part = windows[row, column : column + len(block)]
+            for channel in np.flatnonzero(weights):
+                part += weights[channel] * block[:, channel]
+            part -= offset
+        return windows
+
+    def blocks(self, firsts: Array, size: int) -> Iterator[tuple[int, int, Array]]:
+        """The (samples, channels) blocks in the file under some windows, each with its window and its place in that."""
         with self._open() as file:
             run_in = _MP3_RUN_IN if file.format == "MP3" else 0
-            for window, first in zip(windows, firsts.tolist(), strict=True):
+            for row, first in enumerate(firsts.tolist()):
                 at, last = max(first, 0), min(first + size, self.length)
                 if at >= last:
                     continue
@@ -87,16 +103,25 @@ class AudioFile:
                     file.seek(max(0, at - run_in))
                     file.read(min(at, run_in), "float32")
                 while at < last and len(block := file.read(min(_BLOCK, last - at), "float32", always_2d=True)):
-                    window[at - first : at - first + len(block)] = self._one_channel(block)
+                    if self.subtype in ("FLOAT", "DOUBLE"):
+                        np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+                    yield row, at - first, block
                     at += len(block)
-        return (
-            np.nan_to_num(windows, copy=False, posinf=0, neginf=0) if self.subtype in ("FLOAT", "DOUBLE") else windows
-        )
 
-    def _one_channel(self, block: Array) -> Array:
+    @cached_property
+    def _mix(self) -> tuple[Array, float]:
+        """Each channel's weight in the samples, and the offset that is taken from their sum."""
+
+        def statistics() -> ChannelStatistics:
+            with blaming(self.path):
+                status = self.path.stat()
+            return _statistics(self.path, status.st_mtime_ns, status.st_size)
+
         if self.channel or self.channels == 1:
-            return block[:, max(0, self.channel - 1)]
-        return sum(block.T[1:], block[:, 0]) / self.channels
+            weights = np.arange(self.channels) == max(0, self.channel - 1)
+        else:
+            weights = statistics().mixing_weights()
+        return weights.astype(np.float32), 0.0 if self._keeps_offset else statistics().offset(weights)
 
     def export(self, start: float, end: float, path: Path) -> None:
         write_atomically(path, self.excerpt(start, end))
@@ -104,7 +129,7 @@ class AudioFile:
     def excerpt(self, start: float, end: float) -> bytes:
         """A span of every channel as WAV, with the source's own samples."""
         first, last = to_sample(max(0.0, start), self.rate), to_sample(min(end, self.duration), self.rate)
-        channels = [AudioFile(self.path, number + 1) for number in range(self.channels)]
+        channels = [AudioFile(self.path, number + 1, keep_offset=True) for number in range(self.channels)]
         samples = np.stack([c.read_windows(np.array([first]), max(0, last - first))[0] for c in channels], axis=1)
         exact = self.subtype in ("PCM_S8", "PCM_U8", "PCM_16", "ULAW", "ALAW")
         subtype, buffer = "PCM_16" if exact else "PCM_24" if self.subtype == "PCM_24" else "FLOAT", io.BytesIO()
@@ -112,6 +137,23 @@ class AudioFile:
             samples = np.clip(np.rint(samples.astype(np.float64) * 2**31), -(2**31), 2**31 - 1).astype(np.int32)
         soundfile.write(buffer, samples, self.rate, subtype, format="WAV")
         return buffer.getvalue()
+
+
+@lru_cache(maxsize=1024)
+def _statistics(path: Path, modified: int, size: int) -> ChannelStatistics:
+    """Survey a file's channels: a short file whole, and a long one in windows. Its time and size key the cache."""
+    audio = AudioFile(path)
+    window = max(1, round(_SURVEY_WINDOW * audio.rate))
+    if audio.length <= _SURVEY_WINDOWS * window:
+        firsts, window = np.array([0]), audio.length
+    else:
+        firsts = np.linspace(0, audio.length - window, _SURVEY_WINDOWS).astype(int)
+
+    def readable_blocks() -> Iterator[Array]:
+        with suppress(FileError):  # damage further on must not keep the start of a file from being read
+            yield from (block for _, _, block in audio.blocks(firsts, window))
+
+    return ChannelStatistics.of(readable_blocks(), audio.channels)
 
 
 class Stretch(AudioFile):
@@ -133,8 +175,11 @@ def stretches(audio: AudioFile) -> list[Stretch]:
 
 
 def read_audio(path: str | Path, channel: int = 0) -> Sound:
-    """A whole recording: one channel, numbered from 1, or by default the mean of all."""
-    return AudioFile(Path(path), channel).read()
+    """A whole recording: one channel, numbered from 1, or by default the mean of all.
+
+    The samples are those in the file, except that a channel that would cancel the others in the mean is turned over.
+    """
+    return AudioFile(Path(path), channel, keep_offset=True).read()
 
 
 def is_audio(path: Path) -> bool:

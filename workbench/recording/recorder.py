@@ -175,7 +175,7 @@ class Recorder:
         self._take(word)
 
     def _take(self, word: Detection, rejected: str = "") -> None:
-        stream, flags = AudioFile(self._stream.path), []
+        stream, flags = AudioFile(self._stream.path, keep_offset=True), []
         overflowed = any(word.start - 0.1 <= time <= word.end for time in self._overflows)
         if self.session.setup.mode != "continuous":
             spoken = stream.read(word.start, word.end)

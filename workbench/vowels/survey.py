@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.acoustics.pitch import pitch
 from workbench.acoustics.sound import Array
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
@@ -17,6 +16,7 @@ from workbench.formats.tables import Cell, Row
 from workbench.progress import Progress
 from workbench.threads import map_readable
 from workbench.vowels.corrections import Corrections
+from workbench.vowels.f0 import vowel_f0
 from workbench.vowels.normalisation import lobanov, nearey
 from workbench.vowels.tokens import Token, vowel_tokens
 from workbench.vowels.tracker import POINTS, Candidates, Track, candidates, point, pooled
@@ -47,10 +47,8 @@ class Measured:
 
 def vowel_candidates(audio: AudioFile, start: float, end: float) -> tuple[float, Candidates]:
     """A vowel's median pitch, and its candidate tracks."""
-    sound = audio.read(start - 0.04, end + 0.04)
-    track = pitch(sound, floor=65, ceiling=500)
-    voiced = track.frequencies[(track.times >= start) & (track.times <= end) & np.isfinite(track.frequencies)]
-    f0 = float(np.median(voiced)) if len(voiced) else np.nan
+    sound = audio.read(start - 0.04, end + 0.04).centred()
+    f0 = vowel_f0(sound, start, end)
     return f0, candidates(sound, start, end, f0)
 
 

@@ -15,7 +15,10 @@ from workbench.acoustics.sound import Array, Sound
 POINTS = np.arange(0, 101, 5)  # per cent of the vowel
 _CORE = slice(2, -2)  # the edges belong as much to the neighbours
 _WINDOW = 0.025
+# What data gave the limits below and the costs in `candidates` and `pooled` is not recorded. Take them as fitted to
+# Hillenbrand's vowels, on which the benchmark also scores them. Stored vowel models depend on every one.
 _BROAD = 700  # Hz; a pole with a wider band may be no formant at all
+_CREAK = 64  # Hz; anyone may creak, so a lower f0 says no more than none about the size of the speaker
 _SPACINGS = (800, 1520)  # Hz between formants, from the longest vocal tracts to the shortest
 _ROUGHNESS = np.array([1.3, 1.3, 1.3, 0.3])  # costs, for F1 to F4
 _BREADTH = np.array([0.6, 0.8, 0.0, 0.9])
@@ -100,7 +103,7 @@ def candidates(sound: Sound, start: float, end: float, f0: float) -> Candidates:
     ceilings = np.tile(ceilings, 2)
     raw = np.where(np.isnan(poles[..., 0]), 0.85 * ceilings[:, None, None], poles[..., 0])
     bandwidths = np.nan_to_num(poles[..., 1], nan=2000)
-    scale = (np.clip(f0, 80, 350) / 200) ** 0.3 if np.isfinite(f0) else 0.93
+    scale = (np.clip(f0, 80, 350) / 200) ** 0.3 if f0 > _CREAK else 0.93
     logs = np.log(raw[:, _CORE])
     means = logs.mean(axis=1) - np.log(scale)
     costs = (
