@@ -18,6 +18,7 @@ from workbench.threads import map_readable
 
 STEP = 0.01
 WINDOW = 0.01
+# What data gave LAG and POWER is not recorded. Take them as fitted to the TIMIT sample; see README.md here.
 LAG = 0.008  # such HMMs enter a phone this much before a labeller would
 POWER = 0.2  # on this scale of loudness, a fading sound ends about where a labeller would end it
 VOWELS = "i ɪ eɪ ɛ æ ɑ ɔ oʊ ʊ u ʌ ə ɝ ɚ aɪ aʊ ɔɪ"

@@ -28,7 +28,9 @@ _CORE, _GAP = 6, 44  # the shortest voiced stretch, and the longest gap within a
 _TOTAL, _LOW, _FLAT, _VOICING = range(4)
 _BAND_EDGES = np.array([5, 10, 16, 24, 32, 42, 54, 66, 80])  # in bins of 100 Hz
 # Each cue: a feature, the frames for which it must last, its threshold over the noise's median in dB and in multiples
-# of the noise's own excursions, and what a frame of it is worth.
+# of the noise's own excursions, and what a frame of it is worth. They come from a random search on the three Speech
+# Commands noises on which the benchmark also scores them. Take the range, the margins and the costs in `_decide` and
+# `_reach` as fitted there too, though their origin is not recorded.
 _CUES = (
     (_TOTAL, 1, 4.4, 0.0, 0.16),
     (_LOW, 1, 3.8, 0.0, 0.14),

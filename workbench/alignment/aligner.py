@@ -22,6 +22,7 @@ _WINDOW, _LAST_WINDOW, _UNSETTLED = 3000, 4000, 400  # frames; the end of a wind
 _WINDOW_PHONES = 900
 _UNWRITTEN = "speech that is not in the transcript"
 _SHORTEST_WORD = 0.05  # seconds; less than this is a scrap left where two windows meet
+# What data gave this is not recorded.
 _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it is reported
 
 

@@ -9,8 +9,11 @@ from workbench.acoustics.sound import Array
 from workbench.alignment.unit_scores import UnitScores
 
 _REACH = 10  # frames that a boundary may move
+# What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _SCALE = 0.3  # frames are far from independent, so their evidence is discounted
-_CONTEXT, _ONSET, _DURATION = 0.4, 6.0, 1.0
+_CONTEXT = 0.4  # the weight of what frames say about their neighbours
+_ONSET = 6.0  # the weight of the odds that a phone begins
+_DURATION = 1.0  # the weight of how usual a unit's length is
 _HUMILITY = 0.4  # flattens the posteriors until confidences match how often people agree
 _CLOSE = 2.0  # frames; a boundary's confidence is the probability that it lies within this
 

@@ -21,6 +21,7 @@ from workbench.phonetics.phone_sets import NOISE
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
 
+# By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
 _TOLERANCE, _FOREIGN_TOLERANCE = 2.5, 4.5
 
 

@@ -11,7 +11,7 @@ from workbench.phonetics.phone_sets import Phone, PhoneSet
 
 _STEP = 0.002
 _FILTERS = front_ends.mel_filters(6, 800, 7600)
-_LEAST_RISE = 1.2  # mean log power, about 5 dB
+_LEAST_RISE = 1.2  # mean log power, about 5 dB; what data gave it is not recorded
 
 
 def burst_time(sound: Sound, start: float, end: float) -> float | None:

@@ -13,6 +13,7 @@ from workbench.phonetics.phone_sets import Phone
 
 PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said
 _START = -1
+# What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _PAUSE_COST, _RARE, _UNUSUAL = -1.0, -5.0, -1.5
 _MISMATCH_COST, _SKIP_COST = -60.0, -1.0
 Exits = list[tuple[int, float]]  # nodes, with the weight of leaving from them

@@ -11,6 +11,7 @@ from workbench.formats.tables import read_table
 from workbench.phonetics import ipa
 from workbench.storage import RESOURCES
 
+# What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _FLOOR = 0.01  # no one frame can rule a phone out
 _PRIOR_WEIGHT = 0.3
 
