@@ -1,9 +1,9 @@
 """Audio files: whatever libsndfile reads, a span at a time."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -36,6 +36,7 @@ class AudioFile:
 
     def __init__(self, path: Path, channel: int = 0, *, keep_offset: bool = False) -> None:
         self.path, self._keeps_offset = path, keep_offset
+        self._mix: tuple[Array, float] | None = None
         with self._open() as file:
             self.rate: int = file.samplerate
             self.length: int = file.frames
@@ -52,6 +53,11 @@ class AudioFile:
     @property
     def duration(self) -> float:
         return self.length / self.rate
+
+    @property
+    def is_short(self) -> bool:
+        """Whether a survey of its channels reads all of it."""
+        return self.duration <= _SURVEY_WINDOWS * _SURVEY_WINDOW
 
     @cached_property
     def peak(self) -> float:
@@ -83,8 +89,15 @@ class AudioFile:
     def read_windows(self, firsts: Array, size: int) -> Array:
         """`size` samples from each of the sample numbers `firsts`, as rows."""
         windows = np.zeros((len(firsts), size), np.float32)
+        blocks: Iterable[tuple[int, int, Array]] = self.blocks(firsts, size)
+        if self._mix is None:
+            statistics: Callable[[], ChannelStatistics] = self._survey
+            if self.is_short and len(firsts) == 1 and firsts[0] <= 0 and firsts[0] + size >= self.length:
+                blocks = list(blocks)  # these are all that a survey would read, so they are not decoded twice
+                statistics = partial(ChannelStatistics.of, [block for _, _, block in blocks], self.channels)
+            self._mix = self._mix_from(statistics)
         weights, offset = self._mix
-        for row, column, block in self.blocks(firsts, size):
+        for row, column, block in blocks:
             part = windows[row, column : column + len(block)]
             for channel in np.flatnonzero(weights):
                 part += weights[channel] * block[:, channel]
@@ -108,15 +121,13 @@ class AudioFile:
                     yield row, at - first, block
                     at += len(block)
 
-    @cached_property
-    def _mix(self) -> tuple[Array, float]:
+    def _survey(self) -> ChannelStatistics:
+        with blaming(self.path):
+            status = self.path.stat()
+        return _statistics(self.path, status.st_mtime_ns, status.st_size)
+
+    def _mix_from(self, statistics: Callable[[], ChannelStatistics]) -> tuple[Array, float]:
         """Each channel's weight in the samples, and the offset that is taken from their sum."""
-
-        def statistics() -> ChannelStatistics:
-            with blaming(self.path):
-                status = self.path.stat()
-            return _statistics(self.path, status.st_mtime_ns, status.st_size)
-
         if self.channel or self.channels == 1:
             weights = np.arange(self.channels) == max(0, self.channel - 1)
         else:
@@ -144,7 +155,7 @@ def _statistics(path: Path, modified: int, size: int) -> ChannelStatistics:
     """Survey a file's channels: a short file whole, and a long one in windows. Its time and size key the cache."""
     audio = AudioFile(path)
     window = max(1, round(_SURVEY_WINDOW * audio.rate))
-    if audio.length <= _SURVEY_WINDOWS * window:
+    if audio.is_short:
         firsts, window = np.array([0]), audio.length
     else:
         firsts = np.linspace(0, audio.length - window, _SURVEY_WINDOWS).astype(int)
