@@ -19,6 +19,7 @@ from workbench.learning.decoder import NoPath
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
 
+# By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
 _TOLERANCE, _FOREIGN_TOLERANCE = 2.5, 4.5
 _MOST = 0.8  # A person's tier of words guides the phones if it has at least this share of the transcript's words.
 _NOTHING = Annotation.of([])

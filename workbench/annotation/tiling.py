@@ -6,9 +6,11 @@ import numpy as np
 
 from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Annotation, Tier, start_of
+from workbench.errors import ContentError
 
 ROUNDING = 0.001  # neighbours that miss each other by no more than this were meant to meet
 SLIVER = 1e-6
+MAX_OVERLAPPING = 100
 
 
 def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> list[Tier]:
@@ -30,6 +32,9 @@ def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> li
                 break
         else:
             layers.append([label])
+            if len(layers) > MAX_OVERLAPPING:
+                limit = f"the limit of {MAX_OVERLAPPING} labels"
+                raise ContentError(f"more than {limit} overlap on “{tier.name}” at {label.start:.3f} s")
     names = [tier.name, *(f"{tier.name} {number}" for number in range(2, len(layers) + 1))]
     blanks = Source.MODEL if tier.model else tier.labels[0].source if tier.labels else Source.UNKNOWN
     tiers = [

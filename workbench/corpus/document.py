@@ -13,7 +13,7 @@ from workbench.corpus.label_files import label_stamp
 from workbench.corpus.recordings import Recording
 from workbench.corpus.roles import identified
 from workbench.corpus.versions import Version
-from workbench.errors import FileError
+from workbench.errors import FileError, blaming
 from workbench.formats.label_record import LabelRecord
 
 
@@ -30,7 +30,8 @@ class Document:
         self.stamp, self._is_unreadable = label_stamp(self.recording), False
         try:
             stored = self.corpus.labels.load(self.recording)
-            annotation, notices = fitted(stored.annotation, self.audio.duration)
+            with blaming(self.recording.textgrid):
+                annotation, notices = fitted(stored.annotation, self.audio.duration)
             self._record, self.notices = stored.record, [*notices, *(f"{clash}." for clash in stored.conflicts)]
         except FileError as error:
             annotation, self.notices = Annotation((), 0.0, self.audio.duration), [f"The labels cannot be read. {error}"]

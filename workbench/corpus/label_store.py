@@ -73,7 +73,9 @@ class LabelStore:
 
     def read_fitted(self, recording: Recording, progress: Progress | None = None) -> Annotation:
         """A recording's labels as the editor has them, with each tier covering the whole of the audio."""
-        return self.fitted(self.read(recording, progress), AudioFile(recording.audio).duration)
+        annotation, duration = self.read(recording, progress), AudioFile(recording.audio).duration
+        with blaming(recording.textgrid):
+            return self.fitted(annotation, duration)
 
     def load(self, recording: Recording) -> Stored:
         """What is on disk now."""
@@ -101,7 +103,7 @@ class LabelStore:
     def update(self, recording: Recording, change: Callable[[Stored], Stored], reason: str) -> bool:
         """Apply `change` to what is on disk at this moment, and return whether it changed anything."""
         duration = AudioFile(recording.audio).duration
-        with _writing():
+        with _writing(), blaming(recording.save_path):
             stored = self.load(recording)
             before = replace(stored, annotation=self.fitted(stored.annotation, duration))
             after = change(before)

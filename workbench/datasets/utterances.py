@@ -109,7 +109,7 @@ def utterances_in(corpus: Corpus, recording: Recording, progress: Progress) -> l
     """A part for each of a recording's phone tiers, or one with no phones if it has none."""
     settings = corpus.catalogue.settings
     audio = AudioFile(recording.audio, settings.channel)
-    annotation = corpus.labels.fitted(corpus.labels.read(recording, progress), audio.duration)
+    annotation = corpus.labels.read_fitted(recording, progress)
     phones, words = annotation.by_speaker(Role.PHONES), annotation.by_speaker(Role.WORDS)
     utterances = []
     for name in sorted(phones) or [""]:

@@ -11,7 +11,7 @@ from workbench.acoustics.sound import Array, Sound
 from workbench.annotation.label import Label
 from workbench.annotation.label_array import Labels
 from workbench.encoders.feature_cache import cached_features
-from workbench.encoders.registry import encoder
+from workbench.encoders.registry import ENCODERS
 from workbench.formats.audio import AudioFile
 
 Item = TypeVar("Item")
@@ -35,20 +35,22 @@ def piece(front_end: str, audio: AudioFile, number: int, speed: float = 1.0) -> 
 
     At another `speed` the voice is higher or lower too, which makes more to train on.
     """
+    encoder = ENCODERS[front_end]
     first, last = number * PIECE, min((number + 1) * PIECE, frame_count(audio))
-    lead = min(first, max(_CONTEXT, PIECE // 4 - (last - first)))
-    sound = audio.read((first - lead) * STEP, min((last + _CONTEXT) * STEP, frame_count(audio) * STEP))
+    lead, step = min(first, max(_CONTEXT, PIECE // 4 - (last - first))), encoder.frame_step
+    sound = audio.read((first - lead) * step, min(last + _CONTEXT, frame_count(audio)) * step)
 
     def encode(sound: Sound) -> Array:
-        return encoder(front_end)(sound.resampled(front_ends.RATE)).astype(np.float16)
+        return encoder.encode(sound.resampled(front_ends.RATE)).astype(np.float16)
 
-    frames = cached_features(front_end, Sound(sound.samples, sound.rate * speed), encode, on_disk=front_end == "large")
+    name = f"{encoder.name}-{encoder.weights_hash()}"
+    frames = cached_features(name, Sound(sound.samples, sound.rate * speed), encode, on_disk=encoder.is_slow)
     return frames[(round(lead / speed) + np.arange(round((last - first) / speed))).clip(max=len(frames) - 1)]
 
 
 def width(front_end: str) -> int:
     """How many features an encoder gives each frame."""
-    return int(encoder(front_end)(Sound(np.zeros(1600), front_ends.RATE)).shape[1])
+    return int(ENCODERS[front_end].encode(Sound(np.zeros(1600), front_ends.RATE)).shape[1])
 
 
 def piece_numbers(audio: AudioFile) -> range:
