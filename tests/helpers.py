@@ -84,3 +84,28 @@ def vowels_found(wanted, found):
         if partners:
             free.remove(partners[0])
     return len(found) - len(free)
+
+
+JUDGE = "The judge took a short pause before she spoke."
+
+
+def transcribed(path, take="rms/sentence-1", text=JUDGE):
+    """Copy a demo recording to `path` with its transcript, and return where its TextGrid would be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(DEMO / f"{take}.flac", path)
+    path.with_suffix(".txt").write_text(text)
+    return path.with_suffix(".TextGrid")
+
+
+def in_praat(path, *commands):
+    """Open a TextGrid in Praat, run commands on it, and save it."""
+    import parselmouth
+
+    grid = parselmouth.read(str(path))
+    for command in commands:
+        parselmouth.praat.call(grid, *command)
+    grid.save(str(path))
+
+
+def texts(own: Tier):
+    return [label.text for label in own.labelled]

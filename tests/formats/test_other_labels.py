@@ -130,6 +130,7 @@ def test_real_files_survive_conversion_to_textgrid(data, tmp_path):
     paths = [p for p in data.glob("formats/*/*") if FORMATS.get(p.suffix) and not is_transcript(p)]
     assert len(paths) > 15
     for path in paths:
+        (tmp_path / "a.TextGrid").unlink(missing_ok=True)
         convert(path, tmp_path / "a.TextGrid")
         assert read_annotation(tmp_path / "a.TextGrid") == read_annotation(path)
         assert any(own.labelled for own in read_annotation(path).tiers)

@@ -137,7 +137,7 @@ class Comparison:
 
 def closest(comparisons: Iterable[Comparison]) -> Comparison | None:
     """The comparison in which most is shared. Of equals, the first wins."""
-    return max(comparisons, key=lambda each: (each.is_exact, each.shared_labels), default=None)
+    return max(comparisons, key=lambda each: (each.shared_labels, each.is_exact), default=None)
 
 
 def attributed_by_signature(tier: Tier) -> Tier | None:

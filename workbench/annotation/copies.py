@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.annotation.attribution import Comparison
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import holds_work
+from workbench.annotation.tiling import fitted
+from workbench.errors import ContentError
 
 _NO_WORK = ""
 
@@ -84,3 +87,24 @@ def refreshed(
             tiers[name], known[key] = replace(original, name=name, role=Role.ALTERNATIVE), Copied(digest, unedited)
             conflicts.append(original.name)
     return Refreshed(annotation.with_tiers(tiers.values()), known, conflicts)
+
+
+def with_copies(annotation: Annotation, new: Annotation, baseline: Mapping[str, Copied]) -> Annotation:
+    """Add the tiers of `new`. One whose name is taken must be the same, or hold no work but an unedited copy's."""
+    if not annotation.tiers:
+        return new
+    tiers = _keyed(annotation.tiers)
+    for key, tier in _keyed(new.tiers).items():
+        own = tiers.get(key)
+        if own and holds_work(own) and _has_same_labels(own, tier):
+            continue
+        if own and work_digest(own) not in (_NO_WORK, baseline[key].copy if key in baseline else _NO_WORK):
+            raise ContentError(f"has a different tier “{own.name}” already; choose another name, or delete that tier")
+        tiers[key] = tier
+    return fitted(annotation.with_tiers(tiers.values()), max(annotation.end, new.end))[0]
+
+
+def _has_same_labels(first: Tier, second: Tier) -> bool:
+    """Whether two tiers differ at most in their blanks, and by the rounding of a format."""
+    counts = {int(tier.labels.has_text().sum()) for tier in (first, second)}
+    return counts == {Comparison(second, first).shared_labels}

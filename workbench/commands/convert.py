@@ -27,10 +27,4 @@ def convert(source: PathLike, target: PathLike, *, tier: str | None = None, form
 
 def export_labels(annotation: Annotation, source: Path, target: Path, format: str | None = None) -> list[Path]:
     """Write a copy of the labels that came from `source`, and return the files written."""
-    store = LabelStore.around(target)
-    written = store.export(annotation, target, format)
-    grid, other = sorted((source, target), key=lambda path: path.suffix.lower() != ".textgrid")
-    is_pair = grid.suffix.lower() == ".textgrid" and other.suffix.lower() == ".eaf" and not format
-    if is_pair and grid.exists() and grid.resolve().with_suffix("") == other.resolve().with_suffix(""):
-        store.note_conversion(grid, other)
-    return written
+    return LabelStore.around(target).export(annotation, source, target, format)

@@ -1,6 +1,7 @@
 """Cutting spans out of recordings, with their labels."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from workbench.corpus.label_store import LabelStore
 from workbench.corpus.search import Hit
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
-from workbench.outputs import check_output, write_output
+from workbench.outputs import write_output
 from workbench.progress import Progress
 from workbench.storage import safe_name
 from workbench.threads import map_readable
@@ -22,9 +23,8 @@ def export_excerpt(audio: AudioFile, annotation: Annotation, start: float, end: 
     if path.resolve().with_suffix("") == audio.path.resolve().with_suffix(""):
         raise FileError(path, "would replace the recording or its labels; choose another name")
     start, end, grid = max(0.0, start), min(end, audio.duration), path.with_suffix(".TextGrid")
-    check_output(grid)
-    write_output(path.with_suffix(".wav"), audio.excerpt(start, end))
-    LabelStore.around(grid).export(excerpt(annotation, start, end), grid)
+    write_audio = partial(write_output, path.with_suffix(".wav"), audio.excerpt(start, end))
+    LabelStore.around(grid).export_excerpt(excerpt(annotation, start, end), grid, write_audio)
 
 
 def export_hits(corpus: Corpus, hits: Sequence[Hit], folder: Path, progress: Progress) -> None:

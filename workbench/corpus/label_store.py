@@ -7,11 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from workbench.annotation.attribution import Comparison
-from workbench.annotation.copies import baseline_of
+from workbench.annotation.copies import baseline_of, with_copies
 from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation, Tier
-from workbench.annotation.results import holds_work, with_results
+from workbench.annotation.results import with_results
 from workbench.annotation.tiling import fitted
 from workbench.corpus.label_files import Stored, label_stamp, origin_stamp, read_file, read_stored
 from workbench.corpus.recordings import Recording
@@ -25,9 +24,11 @@ from workbench.formats.fields import check_lengths
 from workbench.formats.label_record import LabelRecord, Origin, path_for, read_record, render_record
 from workbench.formats.labels import format_to_write, holds_only_labels, rendered_files
 from workbench.formats.provenance import needing_record
-from workbench.outputs import check_output, is_free, remember_output
+from workbench.outputs import check_output, remember_output
 from workbench.progress import Progress
 from workbench.storage import Stamp, is_writable, keep_beside, place_to_read, read_bytes, user_folder, write_atomically
+
+_SAVING = "saving"  # This is the reason that a person's own writes give.
 
 
 class ChangedElsewhere(FileError):
@@ -123,7 +124,7 @@ class LabelStore:
                 raise ChangedElsewhere(path)
             if seen is None and path.exists():
                 keep_beside(path)
-            self._write_textgrid(path, annotation, record, "saving")
+            self._write_textgrid(path, annotation, record, _SAVING)
         return path
 
     # Writing other files
@@ -133,7 +134,7 @@ class LabelStore:
         kind = format_to_write(path, format)
         with _writing():
             if kind == "textgrid":
-                self._write_textgrid(path, annotation, _readable_record(path) or LabelRecord(), "writing")
+                self._write_textgrid(path, annotation, _readable_record(path) or LabelRecord(), _SAVING)
                 return [path]
             texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
             for target in texts:
@@ -141,37 +142,55 @@ class LabelStore:
                     raise FileError(target, "holds more than the workbench can write back; choose another name")
             return self._write_texts(texts, annotation)
 
-    def export(self, annotation: Annotation, path: Path, format: str | None = None) -> list[Path]:
-        """Write a copy of some labels, and return the files written. Nothing that is there already is lost.
+    def export(self, annotation: Annotation, source: Path, path: Path, format: str | None = None) -> list[Path]:
+        """Write a copy of labels that came from the file `source`, and return the files written.
 
-        An earlier export that nobody has edited is replaced. Another TextGrid gains the tiers that it lacks.
+        A TextGrid that is there already gains the new tiers. Another file is replaced only if it is an unedited output.
         """
         kind = format_to_write(path, format)
         with _writing():
-            if kind != "textgrid":
-                texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
-                for target, text in texts.items():
-                    if not target.is_file() or read_bytes(target) != text.encode():
-                        check_output(target)
-                return self._write_texts(texts, annotation)
-            if is_free(path) and not (_readable_record(path) or LabelRecord()).checked > annotation.checked:
-                self._write_textgrid(path, annotation, LabelRecord(), "converting")
-                remember_output(path)
-            else:
-                stored = read_file(path, self._unrecorded)
-                self._write_textgrid(
-                    path, _with_new_tiers(stored.annotation, annotation, path), stored.record, "converting"
-                )
-        return [path]
+            if kind == "textgrid":
+                self._add_copies(annotation, source, path)
+                return [path]
+            texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
+            for target, text in texts.items():
+                if not target.is_file() or read_bytes(target) != text.encode():
+                    check_output(target)
+            written = self._write_texts(texts, annotation)
+            if kind == "eaf" and source.suffix.lower() == ".textgrid" and source.exists() and _is_beside(path, source):
+                self._note_copy(source, path)
+        return written
 
-    def note_conversion(self, grid: Path, other: Path) -> None:
-        """Remember that a TextGrid and a file of the same stem are in step, so that later edits to either are kept."""
+    def export_excerpt(self, annotation: Annotation, path: Path, write_audio: Callable[[], object]) -> None:
+        """Write an excerpt's TextGrid with its audio, unless someone has corrected or checked an earlier one."""
         with _writing():
-            own, theirs = (read_file(path, self._unrecorded).annotation for path in (grid, other))
-            origin = Origin(origin_stamp([other]), baseline_of(theirs.tiers, own.tiers))
-            record = read_record(path_for(grid)) or LabelRecord()
-            record = replace(record, origins=record.origins | {other.suffix.lower(): origin})
-            write_atomically(path_for(grid), render_record(self._record_of(own, record)))
+            for target in (path, path_for(path)):
+                check_output(target)
+            write_audio()
+            self._write_textgrid(path, annotation, LabelRecord(), "converting")
+            for target in filter(Path.exists, (path, path_for(path))):
+                remember_output(target)
+
+    def _add_copies(self, annotation: Annotation, source: Path, path: Path) -> None:
+        is_there = path.exists() and path.stat().st_size
+        stored = read_file(path, self._unrecorded) if is_there else Stored(annotation.with_tiers(()), LabelRecord())
+        key = source.suffix.lower() if _is_beside(source, path) else source.name
+        known = stored.record.origins[key].tiers if key in stored.record.origins else {}
+        with blaming(path):
+            merged = with_copies(stored.annotation, annotation, known)
+        origin = Origin(
+            origin_stamp([source]) if source.exists() else [], known | baseline_of(annotation.tiers, merged.tiers)
+        )
+        self._write_textgrid(
+            path, merged, replace(stored.record, origins=stored.record.origins | {key: origin}), "converting"
+        )
+
+    def _note_copy(self, grid: Path, eaf: Path) -> None:
+        """Remember that a TextGrid and the EAF beside it are in step, so that later edits to either are kept."""
+        own, theirs = (read_file(path, self._unrecorded) for path in (grid, eaf))
+        origin = Origin(origin_stamp([eaf]), baseline_of(theirs.annotation.tiers, own.annotation.tiers))
+        record = replace(own.record, origins=own.record.origins | {".eaf": origin})
+        write_atomically(path_for(grid), render_record(self._record_of(own.annotation, record)))
 
     # The files themselves
 
@@ -197,7 +216,7 @@ class LabelStore:
         write_atomically(path, textgrid.render(annotation))
         if record != first:
             write_atomically(path_for(path), render_record(record))
-        known_labels.remember(annotation.tiers, path)
+        known_labels.remember(annotation.tiers, path, by_person=reason == _SAVING)
 
     def _write_texts(self, texts: dict[Path, str], annotation: Annotation) -> list[Path]:
         for target, text in texts.items():
@@ -209,7 +228,7 @@ class LabelStore:
         # The record beside a TextGrid of the same stem is that file's, and an EAF holds its own.
         if record.tiers and main.suffix.lower() != ".eaf" and not place_to_read(main.with_suffix(".TextGrid")).exists():
             write_atomically(path_for(main), render_record(record))
-        known_labels.remember(annotation.tiers, main)
+        known_labels.remember(annotation.tiers, main, by_person=False)
         return list(texts)
 
 
@@ -219,19 +238,8 @@ def _readable_record(labels: Path) -> LabelRecord | None:
     return None
 
 
-def _with_new_tiers(old: Annotation, new: Annotation, path: Path) -> Annotation:
-    """A tier that is there already must have the same labels, or else hold nobody's work."""
-    merged = old
-    for tier in new.tiers:
-        if not (own := old.find(tier.name)):
-            merged = merged.with_tiers([*merged.tiers, tier])
-        elif not holds_work(own):
-            merged = merged.with_tier(old.index_of(own), tier)
-        elif not Comparison(tier, own).shared_labels == len(own.labelled) == len(tier.labelled) or own.is_blank:
-            raise FileError(
-                path, f"has a different tier “{own.name}” already; choose another name, or delete that tier"
-            )
-    return fitted(merged, max(old.end, new.end))[0]
+def _is_beside(first: Path, second: Path) -> bool:
+    return first.resolve().with_suffix("") == second.resolve().with_suffix("")
 
 
 def read_annotation(path: str | Path) -> Annotation:

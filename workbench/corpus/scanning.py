@@ -110,7 +110,7 @@ def _remember_strays(folder: Path, stems: dict[str, list[str]]) -> None:
         if stem.endswith(".workbench") and not any(suffix in FORMATS and suffix != ".txt" for suffix in suffixes):
             with suppress(FileError):
                 if record := label_record.read_record(folder / names[0]):
-                    known_labels.remember(record.tiers, folder / names[0], is_news=False)
+                    known_labels.remember(record.tiers, folder / names[0], by_person=False)
 
 
 def find_labellings(folder: Path) -> list[Recording]:

@@ -41,8 +41,9 @@ def _match(tier: Tier, recorded: Sequence[Tier]) -> Comparison | None:
     others = [Comparison(tier, record) for record in [*recorded, *similar_tiers(tier)]]
     other = closest(each for each in others if each.is_convincing)
     # An exact match elsewhere is an earlier state that has been put back, which the record beside it knows nothing of.
-    is_better = other and (not best or other.is_exact or other.shared_labels > 2 * best.shared_labels)
-    return other if is_better else best
+    if best and other and other.shared_labels <= best.shared_labels * (1 if other.is_exact else 2):
+        return best
+    return other or best
 
 
 def needing_record(annotation: Annotation, unrecorded: Source) -> tuple[Tier, ...]:
