@@ -14,7 +14,7 @@ from workbench.annotation.results import MISMATCHES, is_protected, model_tier, w
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import Turn, turns
-from workbench.errors import FileError, blaming
+from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
@@ -22,6 +22,7 @@ from workbench.progress import Progress
 # By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
 _TOLERANCE, _FOREIGN_TOLERANCE = 2.5, 4.5
 _MOST = 0.8  # A person's tier of words guides the phones if it has at least this share of the transcript's words.
+_LONGEST_WORD = 1000
 _NOTHING = Annotation.of([])
 _ROLES = (Role.WORDS, Role.PHONES)
 
@@ -66,6 +67,8 @@ class CorpusAligner:
         return _TOLERANCE if self.model.language.partition("-")[0] == language.partition("-")[0] else _FOREIGN_TOLERANCE
 
     def words(self, texts: Sequence[str]) -> list[Word]:
+        if longest := next((text for text in texts if len(text) > _LONGEST_WORD), ""):
+            raise ContentError(f"the word “{longest[:20]}…” is longer than the limit of {_LONGEST_WORD:,} characters")
         return [Word(text, self.corpus.conventions.lexicon.pronunciations(text)) for text in texts]
 
     def _tier(self, role: Role, speaker: str, labels: list[Label], duration: float) -> Tier:
@@ -102,7 +105,8 @@ class CorpusAligner:
         waiting = sorted((turn for part in parts.values() for turn in part.turns), key=start_of)
         for number, turn in enumerate(waiting):  # They go in order, so that nothing is heard twice.
             part = parts[turn.speaker]
-            alignment = self._aligned_turn(part.cache, turn, progress.share(number, len(waiting)))
+            with blaming(recording.audio):
+                alignment = self._aligned_turn(part.cache, turn, progress.share(number, len(waiting)))
             part.labels[Role.WORDS] += [] if turn.is_fixed else alignment.word_labels()
             part.labels[Role.PHONES] += alignment.phone_labels()
             part.units += alignment.units()

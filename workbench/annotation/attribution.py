@@ -97,7 +97,14 @@ class Comparison:
         counts = [int(tier.labels.has_text().sum()) for tier in (self.tier, self.record)]
         if self.shared_labels >= 3:
             return self.shared_labels >= 0.3 * min(counts) or self._is_equally_long
+        if self.record.model and self._has_the_same_boundaries and self._is_equally_long:
+            return True
         return self.shared_labels > 0 and (self.shared_labels == max(counts) or self._is_equally_long)
+
+    @property
+    def _has_the_same_boundaries(self) -> bool:
+        is_alike = self.tier.name == self.record.name and len(self.tier.labels) == len(self.record.labels) > 2
+        return is_alike and bool((self._by_start >= 0).all())
 
     @property
     def _is_equally_long(self) -> bool:

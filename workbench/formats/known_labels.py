@@ -45,7 +45,8 @@ def _keys(tier: Tier, count: int) -> list[int]:
     for times in (labels.starts, labels.ends):
         hashes = (hashes ^ (hashes >> 29)) * 0x2545F4914F6CDD1D + np.rint(times * 1000).astype(np.int64)
     hashes = ((hashes ^ (hashes >> 32)) * 0x2545F4914F6CDD1D)[labels.has_text()]
-    return (hashes if len(hashes) <= count else np.partition(hashes, count)[:count]).tolist()
+    boundaries = zlib.crc32(np.rint(labels.starts * 1000).tobytes())  # This finds a tier whose texts have all changed.
+    return [boundaries, *(hashes if len(hashes) <= count else np.partition(hashes, count)[:count]).tolist()]
 
 
 def _identity(tier: Tier) -> bytes:
