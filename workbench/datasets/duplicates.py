@@ -1,21 +1,21 @@
 """Finding the recordings that hold the same audio, whatever their names, formats, rates and levels."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import scipy.fft
 
-from workbench.datasets.identity import EXCERPT, Identity, excerpts, identities, lookalikes, tapered_spectra
-from workbench.errors import FileError
+from workbench.datasets.identity import EXCERPT, POSSIBLE, Identity, excerpts, identities, lookalikes, tapered_spectra
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
+from workbench.threads import map_readable
 
 _LOWEST, _HIGHEST = 200, 3400  # Hz: the telephone band
-# The least correlation between the waveforms of copies. See the measurements in docs/speakers.md.
-_SAME = 0.9
-_MOST_COMPARISONS = 5  # of one recording's waveform with others', which keeps the work linear
+# The least correlation between the waveforms of copies. Re-encoded speech kept 0.91 or more, down to 19 kbit/s, and
+# the most alike of 3,100 different words reached 0.80.
+_SAME = 0.88
+_MOST_COMPARISONS = 3  # of one recording's waveform with others', which keeps the work linear
 
 
 def find_copies(paths: Sequence[Path], progress: Progress) -> dict[Path, Path]:
@@ -28,13 +28,18 @@ def find_copies(paths: Sequence[Path], progress: Progress) -> dict[Path, Path]:
         if any(own.spectrum) and firsts.setdefault(own, path) != path:
             earlier[path] = firsts[own]
     distinct, files = list(firsts), list(firsts.values())
-    for number, alike in lookalikes(distinct, distinct):
-        progress.check()
-        for other in alike[alike < number][:_MOST_COMPARISONS]:
-            with suppress(FileError):
-                if waveform_correlation(AudioFile(files[number]), AudioFile(files[other])) > _SAME:
-                    earlier[files[number]] = files[other]
-                    break
+    suspects = {
+        files[number]: [files[other] for other in alike[alike < number][:_MOST_COMPARISONS]]
+        for number, alike in lookalikes(distinct, distinct, POSSIBLE)
+        if alike.min() < number
+    }
+
+    def match(path: Path) -> tuple[Path, Path | None]:
+        audio = AudioFile(path)
+        return path, next((each for each in suspects[path] if waveform_correlation(audio, AudioFile(each)) > _SAME), None)
+
+    matches = map_readable(match, suspects, progress.part(0.9, 1), "Looking for copies")
+    earlier |= {path: original for path, original in matches if original}
     originals: dict[Path, Path] = {}
     for path in filter(earlier.__contains__, paths):
         originals[path] = originals.get(earlier[path], earlier[path])
@@ -44,10 +49,13 @@ def find_copies(paths: Sequence[Path], progress: Progress) -> dict[Path, Path]:
 def waveform_correlation(one: AudioFile, other: AudioFile) -> float:
     """Return the correlation of two recordings' excerpts, from 0 to 1, at the delay and phase that suit them best."""
     duration = min(one.duration, other.duration)
-    first, second = (tapered_spectra(excerpts(audio, duration), _HIGHEST) for audio in (one, other))
-    # The weights lift the upper formants, without which the first harmonics would decide alone.
     frequencies = np.arange(_HIGHEST * EXCERPT) / EXCERPT
-    weights = np.where(frequencies >= _LOWEST, np.sqrt(frequencies), 0)
-    first, second = first * weights, second * weights
+    # The weights lift the upper formants, without which the first harmonics would decide alone.
+    weights = np.where(frequencies >= _LOWEST, np.sqrt(frequencies), 0).astype(np.float32)
+    own, others = excerpts(one, duration), excerpts(other, duration)
+    first, second = tapered_spectra(own, _HIGHEST) * weights, tapered_spectra(others, _HIGHEST) * weights
+    if one.rate != other.rate:  # Excerpts then start a fraction of a sample apart.
+        offsets = [mine.start - theirs.start for mine, theirs in zip(own, others, strict=True)]
+        second = second * np.exp(2j * np.pi * np.outer(offsets, frequencies))
     by_delay = scipy.fft.ifft((first * second.conj()).sum(axis=0), 4 * len(frequencies), norm="forward")
     return float(np.abs(by_delay).max() / max(float(np.linalg.norm(first) * np.linalg.norm(second)), 1e-30))

@@ -28,8 +28,10 @@ _MOST_TRIES = 100  # excerpts that are read in search of sound, where the first 
 _LOWEST, _BAND, _BANDS = 150, 6, 160  # Hz, Hz and a count: the range that every codec and telephone keeps best
 _DEPTH = 40  # decibels below the strongest band, under which a codec's noise takes over
 _SMOOTHING = 5  # bands over which the spectrum's outline is averaged, to leave its detail
-# The least correlation of detail between copies. See the measurements in docs/speakers.md.
-_ALIKE = 0.8
+_SILENT = 3e-4  # a peak below this is digital silence, or what a codec makes of it
+# The least correlation of detail between matches. Re-encoded speech mostly keeps over 0.9, and 0.7 at 19 kbit/s; no
+# two of 3,100 different words reach 0.9. A match needs _STRICTER more if the durations are over _EQUAL seconds apart.
+POSSIBLE, _LIKELY, _STRICTER, _EQUAL = 0.7, 0.8, 0.1, 0.002
 _BLOCK = 256  # identities that are compared with their neighbours at a time
 _CACHE, _CACHE_ROWS = "identities-1.sqlite", 500_000
 
@@ -59,10 +61,9 @@ def excerpts(audio: AudioFile, duration: float) -> list[Sound]:
 
     def sound_from(place: float) -> Sound:
         first = place * duration - EXCERPT / 2
-        for start in np.arange(first, duration, EXCERPT)[:_MOST_TRIES].tolist():
-            if (sound := source(start, start + EXCERPT)).samples.any():
-                break
-        return sound
+        tried = (source(start, start + EXCERPT) for start in np.arange(first, duration, EXCERPT)[:_MOST_TRIES].tolist())
+        audible = (sound for sound in tried if np.abs(sound.samples).max() > _SILENT)
+        return next(audible, None) or source(first, first + EXCERPT)
 
     return [sound_from(place) for place in _PLACES]
 
@@ -124,13 +125,13 @@ def _open_cache() -> sqlite3.Connection:
 def among(wanted: Sequence[Identity], known: Sequence[Identity]) -> list[bool]:
     """Say of each of `wanted` whether it is the audio of one of `known`, such as those that a model was trained on."""
     found = [False] * len(wanted)
-    for number, _ in lookalikes(wanted, known):
+    for number, _ in lookalikes(wanted, known, _LIKELY):
         found[number] = True
     return found
 
 
-def lookalikes(wanted: Sequence[Identity], known: Sequence[Identity]) -> Iterator[tuple[int, Array]]:
-    """Yield the place of each of `wanted` that matches any of `known`, with their places, best match first.
+def lookalikes(wanted: Sequence[Identity], known: Sequence[Identity], least: float) -> Iterator[tuple[int, Array]]:
+    """Yield the place of each of `wanted` that correlates with any of `known` by over `least`, and theirs, best first.
 
     Only recordings of nearly the same duration are compared.
     """
@@ -142,8 +143,9 @@ def lookalikes(wanted: Sequence[Identity], known: Sequence[Identity]) -> Iterato
         high = np.searchsorted(seconds, own_seconds[block][-1] + PADDING, "right")
         correlations = own_details[block] @ details[low:high].T
         for number, duration, row in zip(own_order[block].tolist(), own_seconds[block], correlations, strict=True):
-            alike = np.flatnonzero(row > _ALIKE)
-            alike = alike[np.abs(seconds[low + alike] - duration) <= PADDING]
+            alike = np.flatnonzero(row > least)
+            apart = np.abs(seconds[low + alike] - duration)
+            alike = alike[(apart <= _EQUAL) | ((apart <= PADDING) & (row[alike] > least + _STRICTER))]
             if len(alike):
                 yield number, order[low + alike[np.argsort(-row[alike], kind="stable")]]
 

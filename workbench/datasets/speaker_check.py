@@ -19,6 +19,7 @@ from workbench.progress import Progress
 _CLIPS, _FEW_CLIPS = 24, 6  # for a verdict on one speaker, and for a first look or a comparison
 _GROUPS = 16  # speakers who are sampled to judge a whole reading
 _MIXED_MEDIAN, _MIXED_GAP = 2.3, 3.3  # Above either, recordings that no name unites are several people's.
+_ODD_CLIP = 5.0  # Among very few clips a gap may be one odd clip's, so it must be this wide.
 _PLAINLY_MIXED_GAP = 9.0  # Above this, so are those that a name does unite, though they may be from different days.
 _DIFFERENT, _SAME = 1.9, 1.1  # Between these, the distance of two voices decides nothing by itself.
 _CLOSER = 1.4  # how many times further apart different people's clips are, at the least, than one person's
@@ -39,7 +40,10 @@ def _median(parts: Iterable[Array]) -> float:
 
 
 def _sounds_mixed(prints: Sequence[Voiceprint]) -> bool:
-    return len(prints) > 1 and (_median([inner_distances(prints)]) > _MIXED_MEDIAN or widest_gap(prints) > _MIXED_GAP)
+    if len(prints) < 2:
+        return False
+    gap = _MIXED_GAP if len(prints) >= _FEW_CLIPS else _ODD_CLIP
+    return _median([inner_distances(prints)]) > _MIXED_MEDIAN or widest_gap(prints) > gap
 
 
 def _sound_alike(one: Sequence[Voiceprint], other: Sequence[Voiceprint]) -> bool:
@@ -146,6 +150,8 @@ class SpeakerCheck:
         doubts = {}
         for number, (who, names) in enumerate(groups.items()):
             self._progress.report(number / len(groups), "Checking the voices")
+            if self._is_confirmed(names):
+                continue
             if _sounds_mixed(self._across_recordings(names, _FEW_CLIPS if len(groups) > _GROUPS else _CLIPS)):
                 prints = self._across_recordings(names, _CLIPS)
                 if len(prints) > 1 and widest_gap(prints) > _PLAINLY_MIXED_GAP:

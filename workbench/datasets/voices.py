@@ -5,6 +5,7 @@ Distances are scaled so that two clips of one person are about 1 apart, and clip
 This is enough to test a guess about a group of recordings, and not to recognise a person.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -143,7 +144,7 @@ def widest_gap(prints: Sequence[Voiceprint]) -> float:
     centred = vectors - np.average(vectors, axis=0, weights=weights)
     direction = np.linalg.svd(centred * np.sqrt(weights)[:, None], full_matrices=False).Vh[0]
     ordered = [prints[index] for index in np.argsort(centred @ direction)]
-    fewest = max(1, len(prints) // 5)
+    fewest = math.ceil(len(prints) / 5)
     cuts = range(fewest, len(prints) - fewest + 1)
     return max(float(np.median(distances(ordered[:cut], ordered[cut:]))) for cut in cuts)
 
