@@ -10,7 +10,7 @@ from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import as_model
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
-from workbench.datasets.utterances import Utterance, utterances_in
+from workbench.datasets.utterances import Utterance, read_speakers, utterances_in
 from workbench.errors import FileError
 from workbench.formats.tables import TOKEN_COLUMNS, Row, check_table, write_table
 from workbench.outputs import write_output
@@ -51,11 +51,13 @@ def classify(
         arcs: list[Arc] = []
         for utterance in utterances_in(corpus, recording, progress):
             arcs = decoded_network(classifier, utterance, progress) if network or not utterance.segments else []
+            # A guessed speaker is settled afterwards, from the name on the tiers.
+            speaker = utterance.tier_speaker if corpus.catalogue.speakers.is_guessed else utterance.speaker
             for start, end, labels, transcription in classified(classifier, utterance, arcs, progress):
                 found = dict(labels)
                 head: Row = {"file": recording.name, "start": start, "end": end, "label": labels[0][0]}
                 shares = {column: found[category] for column, category in columns.items()}
-                rows.append({**head, **shares, "speaker": utterance.speaker, "transcription": transcription})
+                rows.append({**head, **shares, "speaker": speaker, "transcription": transcription})
         return rows, network_json(arcs) if network else ""
 
     def write(recording: Recording, result: tuple[list[Row], str]) -> None:
@@ -65,8 +67,15 @@ def classify(
     options = classifier.state(), corpus.conventions.phone_set_name, network and str(Path(network).absolute())
     with reporting(progress) as progress, Batch(corpus, options, scheduler) as batch:
         progress.note(*check_table(Path(out), TOKEN_COLUMNS) if out else ())
-        found = batch.each_recording(one, progress, "Classifying vowels", write, effort=3)
-        rows = [row for own, _ in found.values() for row in own]
+        found = batch.each_recording(one, progress.part(0, 0.9), "Classifying vowels", write, effort=3)
+        rows: list[Row] = [row for own, _ in found.values() for row in own]
+        if corpus.catalogue.speakers.is_guessed:
+            speaker_of = read_speakers(corpus, progress.part(0.9, 1))
+            rows = [
+                {**row, "speaker": speaker_of(recording, str(row["speaker"]))}
+                for recording, (own, _) in found.items()
+                for row in own
+            ]
         if out:
             write_table(rows, Path(out), [*TOKEN_COLUMNS, *columns])
     return rows

@@ -10,6 +10,7 @@ from workbench.commands.excerpts import export_hits
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.batch import Batch
 from workbench.corpus.search import Hit, Query, find
+from workbench.datasets.utterances import read_speakers
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import TOKEN_COLUMNS, Cell, Row, check_table, write_table
 from workbench.progress import Progress
@@ -53,12 +54,13 @@ def measure_hits(
     batch: Batch, hits: Sequence[Hit], progress: Progress, pitch_range: tuple[float, float] = PITCH_RANGE
 ) -> list[Row]:
     """A row for each hit. `pitch_range` is in Hz, and must be among the batch's options."""
-    corpus = batch.corpus
+    corpus, groups = batch.corpus, _by_recording(hits)
+    speaker_of = read_speakers(corpus, progress.part(0, 0.3))
 
     def one_recording(own: list[Hit], progress: Progress) -> list[Row]:
         recording, rows = own[0].recording, list[Row]()
         voices = {name: corpus.catalogue.audio(recording, name) for name in {hit.speaker for hit in own}}
-        speaker = corpus.catalogue.speaker(recording)
+        own_speaker = corpus.catalogue.speaker(recording)
         for number, hit in enumerate(own):
             progress.report(number / len(own), "Measuring")
             row: dict[str, Cell] = dict(
@@ -67,7 +69,7 @@ def measure_hits(
             row |= {
                 "tier": hit.tier,
                 "context": hit.context,
-                "speaker": hit.speaker or speaker,
+                "speaker": hit.speaker or own_speaker,
                 "duration": hit.label.duration,
             }
             rows.append(row | _acoustics(voices[hit.speaker], hit.label.start, hit.label.end, pitch_range))
@@ -75,9 +77,13 @@ def measure_hits(
 
     seconds = sum(hit.label.duration + 2 * _MARGIN for hit in hits)
     found = batch.each(
-        one_recording, _by_recording(hits), lambda own: own[0].recording.audio, seconds, progress, "Measuring"
+        one_recording, groups, lambda own: own[0].recording.audio, seconds, progress.part(0.3, 1), "Measuring"
     )
-    return [row for rows in found.values() for row in rows]
+    return [
+        {**row, "speaker": speaker_of(hit.recording, hit.speaker)}
+        for number, rows in found.items()
+        for hit, row in zip(groups[number], rows, strict=True)
+    ]
 
 
 def _acoustics(audio: AudioFile, start: float, end: float, pitch_range: tuple[float, float]) -> dict[str, float]:

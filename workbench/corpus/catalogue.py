@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from workbench.annotation.model import Role
+from workbench.corpus.label_store import LabelStore
 from workbench.corpus.recordings import Recording
 from workbench.corpus.scanning import find_recordings, first_linked
 from workbench.corpus.settings import FILE_NAME, Settings, find_settings
@@ -13,6 +15,8 @@ from workbench.corpus.speakers import Speakers
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.storage import place_to_read
+
+_LONGEST_PROMPT = 30.0  # seconds
 
 
 class Catalogue:
@@ -34,11 +38,11 @@ class Catalogue:
                 self.home, found = find_settings(self._audio_root)
         self.settings = settings or found
         self.scan_problems: list[FileError] = []
-        self.speakers = Speakers(self.home, self.settings)
+        self.speakers = Speakers(self.home, self.settings, self._names, self._said)
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker is told its recordings."""
-        return {name: value for name, value in vars(self).items() if name != "recordings"}
+        return {name: value for name, value in vars(self).items() if name not in ("recordings", "_by_name")}
 
     def scan(self) -> Iterator[Recording]:
         return find_recordings(self.path, self.scan_problems.append)
@@ -60,8 +64,9 @@ class Catalogue:
 
     def audio(self, recording: Recording, speaker: str = "") -> AudioFile:
         """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's."""
-        channels = self.settings.speaker_channels
-        channel = channels.get(speaker) or channels.get(self.speaker(recording)) if channels else None
+        channel = None
+        if self.settings.speaker_channels:
+            channel = self.speakers.channel(speaker) or self.speakers.channel(self.speaker(recording))
         return AudioFile(recording.audio, channel or self.settings.channel)
 
     def name_from_home(self, recording: Recording) -> str:
@@ -73,4 +78,26 @@ class Catalogue:
         return "".join(f"{part}/" for part in self._audio_root.relative_to(self.home).parts)
 
     def speaker(self, recording: Recording) -> str:
+        """Who speaks, by the settings or the paths. `read_utterances` also listens, and reads the tiers."""
         return self.speakers.of(self.name_from_home(recording))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Recording]:
+        return {self.name_from_home(recording): recording for recording in self.recordings}
+
+    def _names(self) -> list[str]:
+        return list(self._by_name)
+
+    def _said(self, name: str) -> str:
+        """The words of a short recording, or failing those its phones. A long one is not named after what it says."""
+        recording = self._by_name[name]
+        with suppress(FileError):
+            if AudioFile(recording.audio).duration > _LONGEST_PROMPT:
+                return ""
+            if transcript := recording.read_transcript():
+                return transcript
+            labels = LabelStore(self.settings).read(recording)
+            for role in (Role.WORDS, Role.UTTERANCES, Role.PHONES):
+                if texts := [label.text for tier in labels.by_speaker(role).values() for label in tier.labelled]:
+                    return " ".join(texts)
+        return ""

@@ -121,13 +121,17 @@ def _in_folder(part: Callable[[str], str], name: str) -> str:
     return "/".join(filter(None, (_person_folder(name), part(name))))
 
 
+def _nobody(name: str) -> str:
+    return ""
+
+
 def _file(name: str) -> str:
     return "/".join(filter(None, (folder_of(name), stem_of(name))))
 
 
 BY_FOLDER = Reading("their folders", folder_of)
 BY_FILE = Reading("the recordings, one in each", _file)
-_NOBODY = Reading("their folders", lambda name: "")
+_NOBODY = Reading("their folders", _nobody)
 _NAME_PARTS: list[tuple[str, Callable[[str], str]]] = [
     *((f"part {n + 1} of the file names", partial(_fields, n, n + 1)) for n in range(_MOST_FIELDS)),
     ("the start of the file names", partial(_opening, r"[^\W\d_]+\d+(?=[^\W\d_])")),

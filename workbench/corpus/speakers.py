@@ -27,6 +27,10 @@ def describe_guess(sources: Iterable[str], speakers: Collection[str]) -> str:
     return f"{len(speakers):,} speakers, taken from {' and '.join(sources)}: {listed(sorted(speakers), 6)}."
 
 
+def _nothing_said(name: str) -> str:
+    return ""
+
+
 @dataclass(frozen=True)
 class Speakers:
     """`names` gives every recording's path below `home`, and `said` gives one's words. Neither is called till needed.
@@ -37,15 +41,16 @@ class Speakers:
     home: Path
     settings: Settings
     names: Callable[[], Sequence[str]] = tuple
-    said: Callable[[str], str] = lambda name: ""
+    said: Callable[[str], str] = _nothing_said
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker is given the answers, and scans nothing."""
-        state = {"home": self.home, "settings": self.settings, "names": tuple, "_channel_keys": self._channel_keys}
+        state = {**vars(self), "names": tuple, "said": _nothing_said, "_channel_keys": self._channel_keys}
         if self.is_guessed:
             state["guess"] = self.guess
         if self.settings.speaker_by == "table":
-            state["_table_keys"] = self._table_keys
+            with suppress(FileError):
+                state["_table_keys"] = self._table_keys
         return state
 
     @property

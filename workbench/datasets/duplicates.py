@@ -36,7 +36,9 @@ def find_copies(paths: Sequence[Path], progress: Progress) -> dict[Path, Path]:
 
     def match(path: Path) -> tuple[Path, Path | None]:
         audio = AudioFile(path)
-        return path, next((each for each in suspects[path] if waveform_correlation(audio, AudioFile(each)) > _SAME), None)
+        return path, next(
+            (each for each in suspects[path] if waveform_correlation(audio, AudioFile(each)) > _SAME), None
+        )
 
     matches = map_readable(match, suspects, progress.part(0.9, 1), "Looking for copies")
     earlier |= {path: original for path, original in matches if original}

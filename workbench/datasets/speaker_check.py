@@ -12,8 +12,17 @@ import numpy as np
 
 from workbench.acoustics.sound import Array
 from workbench.corpus.speaker_join import folded, listed
-from workbench.corpus.speaker_names import BY_FILE, BY_FOLDER, Reading, Readings, folder_of, grouped, is_a_role, names_its_folder
-from workbench.datasets.voices import Speech, Voiceprint, distances, inner_distances, sample, spread, widest_gap
+from workbench.corpus.speaker_names import (
+    BY_FILE,
+    BY_FOLDER,
+    Reading,
+    Readings,
+    folder_of,
+    grouped,
+    is_a_role,
+    names_its_folder,
+)
+from workbench.datasets.voices import CLIP, Speech, Voiceprint, distances, inner_distances, sample, spread, widest_gap
 from workbench.progress import Progress
 
 _CLIPS, _FEW_CLIPS = 24, 6  # for a verdict on one speaker, and for a first look or a comparison
@@ -24,6 +33,7 @@ _PLAINLY_MIXED_GAP = 9.0  # Above this, so are those that a name does unite, tho
 _DIFFERENT, _SAME = 1.9, 1.1  # Between these, the distance of two voices decides nothing by itself.
 _CLOSER = 1.4  # how many times further apart different people's clips are, at the least, than one person's
 _NAMESAKES = 6.0  # Tiers that bear one personal name are different people's only beyond this.
+_SENTENCE = 80  # voiced frames, which few single words have
 _LONG = 20.0  # seconds of speech, from which one recording gives a steady measure of a voice
 
 
@@ -60,7 +70,9 @@ class SpeakerCheck:
 
     def verdict(self) -> Verdict:
         reading = self._readings.likeliest()
-        if reading.is_tentative and not self._separates(reading):
+        if len(self._names) < 2:
+            return Verdict(reading)
+        if reading.is_tentative and not reading.is_listed and not self._separates(reading):
             reading = self._readings.by_folders
         if not reading.is_tentative and not reading.is_listed:
             reading = next((each for each in self._readings.coarser() if self._unites(each, reading)), reading)
@@ -162,8 +174,11 @@ class SpeakerCheck:
         """Find speakers who sound like one person. Words are too short to tell, and crowds hold chance likenesses."""
         if not 1 < len(groups) <= _GROUPS:
             return {}
-        prints = {who: [p for p in self._prints(names, 2 * _FEW_CLIPS) if p.frames >= 80] for who, names in groups.items()}
-        doubts = {}
+        prints = {
+            who: [p for p in self._prints(names, 2 * _FEW_CLIPS) if p.frames >= _SENTENCE]
+            for who, names in groups.items()
+        }
+        doubts: dict[str, str] = {}
         for pair in combinations([who for who in groups if len(prints[who]) >= 3], 2):
             own = [prints[who] for who in pair]
             if _median([distances(*own)]) < min(_SAME, 1.15 * _median(map(inner_distances, own))):
@@ -180,22 +195,31 @@ def tier_speakers(speech: Mapping[tuple[str, str], Speech], progress: Progress) 
     by_name = defaultdict(list)
     for recording, name in speech:
         by_name[folded(name)].append((recording, name))
-    speakers = {}
+    speakers: dict[tuple[str, str], str] = {}
     for number, keys in enumerate(by_name.values()):
-        people: list[list[tuple[str, str]]] = []
-        for key in keys:
-            progress.report(number / len(by_name), "Checking the voices")
-            recent = people[-2 * _GROUPS :]
-            voices = [[speech[each] for each in person[:_FEW_CLIPS]] for person in recent]
-            match = _same_person(speech[key], voices, is_a_role(key[1]))
-            if match is None:
-                people.append([key])
-            else:
-                recent[match].append(key)
+        people = _people([speech[key] for key in keys], is_a_role(keys[0][1]), progress.share(number, len(by_name)))
         for person in people:
-            recording, name = person[0]
-            speakers |= dict.fromkeys(person, name if len(people) == 1 else f"{BY_FILE.of(recording)}/{name}")
+            recording, name = keys[person[0]]
+            speaker = name if len(people) == 1 else f"{BY_FILE.of(recording)}/{name}"
+            speakers |= {keys[place]: speaker for place in person}
     return speakers
+
+
+def _people(speech: Sequence[Speech], is_role: bool, progress: Progress) -> list[list[int]]:
+    """Return the places in `speech` of each person's. Many short recordings are first judged together."""
+    are_short = len(speech) >= _FEW_CLIPS and all(each.seconds < CLIP for each in speech)
+    if are_short and not _sounds_mixed(sample(speech, _CLIPS)):
+        return [list(range(len(speech)))]
+    people: list[list[int]] = []
+    for place, own in enumerate(speech):
+        progress.report(place / len(speech), "Checking the voices")
+        recent = people[-2 * _GROUPS :]
+        match = _same_person(own, [[speech[each] for each in person[:_FEW_CLIPS]] for person in recent], is_role)
+        if match is None:
+            people.append([place])
+        else:
+            recent[match].append(place)
+    return people
 
 
 def _same_person(speech: Speech, people: Sequence[Sequence[Speech]], is_role: bool) -> int | None:

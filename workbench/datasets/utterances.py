@@ -1,19 +1,24 @@
 """One speaker's part of a recording, with its phones understood."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.corpus.catalogue import Catalogue
 from workbench.corpus.conventions import Conventions
 from workbench.corpus.corpus import Corpus, map_recordings
 from workbench.corpus.recordings import Recording
+from workbench.corpus.speaker_names import is_a_role
+from workbench.datasets.parts import Part, settle
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import NOISE
-from workbench.progress import Progress
+from workbench.progress import Progress, Remarks
 
 _OVERRUN = 0.5  # Speech labels that outlast their audio by more seconds than this are taken for another file's.
 
@@ -46,6 +51,8 @@ class Utterance:
     words: Tier | None
     segments: tuple[Segment, ...] = ()  # They are in order. Unknown labels and other people's speech leave gaps.
     has_own_channel: bool = False
+    speaker_doubt: str = ""  # This says why `speaker` may not be one person, or not another than the rest.
+    copy_of: str = ""  # This names the recording whose audio it repeats, and which counts in its place.
 
     @property
     def name(self) -> str:
@@ -97,12 +104,66 @@ class Utterance:
 
 
 def read_utterances(corpus: Corpus, progress: Progress) -> list[Utterance]:
-    """Every speaker's part of every readable recording."""
+    """Every speaker's part of every readable recording, with its speaker settled and any copy marked."""
     _ = corpus.conventions.phone_set  # A fault in the settings then ends the work once.
     found = map_recordings(
-        lambda each: utterances_in(corpus, each, progress), corpus.catalogue, progress, "Reading labels"
+        lambda each: utterances_in(corpus, each, progress), corpus.catalogue, progress.part(0, 0.4), "Reading labels"
     )
-    return [utterance for utterances in found for utterance in utterances]
+    utterances = [utterance for own in found for utterance in own]
+    settled = settle(corpus.catalogue, [_part(utterance) for utterance in utterances], progress.part(0.4, 1))
+    return [replace(utterance, **own._asdict()) for utterance, own in zip(utterances, settled, strict=True)]
+
+
+def read_speakers(corpus: Corpus, progress: Progress) -> Callable[[Recording, str], str]:
+    """Return a function from a recording and a tier's speaker, or "", to the speaker that `read_utterances` gives.
+
+    No labels are held, and their faults are left for the caller's own reading to report.
+    """
+    catalogue, quiet = corpus.catalogue, replace(progress.part(0, 0.4), remarks=Remarks())
+
+    def parts_in(recording: Recording) -> list[Part]:
+        utterances = utterances_in(corpus, recording, quiet)
+        return [*map(_part, utterances), *_unaligned_parts(utterances[0], catalogue)]
+
+    speakers = {}
+    if catalogue.speakers.is_guessed:
+        parts = [part for own in map_recordings(parts_in, catalogue, quiet, "Reading labels") for part in own]
+        for part, settled in zip(parts, settle(catalogue, parts, progress.part(0.4, 1)), strict=True):
+            if part.has_company or is_a_role(part.tier_speaker):
+                speakers[part.recording, part.tier_speaker] = settled.speaker
+            if not part.has_company:
+                speakers[part.recording, ""] = settled.speaker
+    return lambda recording, name: speakers.get((recording, name)) or name or catalogue.speaker(recording)
+
+
+def _part(utterance: Utterance) -> Part:
+    spoken = [segment for segment in utterance.segments if segment.ipa]
+    return Part(
+        utterance.recording,
+        utterance.audio,
+        utterance.speaker,
+        utterance.phones.speaker if utterance.phones else "",
+        bool(utterance.tier_speaker) or len(_speech_tiers(utterance.annotation)) > 1,
+        np.array([(segment.start, segment.end) for segment in spoken]).reshape(-1, 2),
+        sum(segment.trusted for segment in spoken),
+    )
+
+
+def _speech_tiers(annotation: Annotation) -> dict[str, Tier]:
+    """Each named speaker's phones, or failing those their words or utterances."""
+    roles = (Role.UTTERANCES, Role.WORDS, Role.PHONES)
+    return {speaker: tier for role in roles for speaker, tier in annotation.by_speaker(role).items() if speaker}
+
+
+def _unaligned_parts(utterance: Utterance, catalogue: Catalogue) -> list[Part]:
+    """The parts of those speakers in a conversation who have no phones."""
+    recording, tiers = utterance.recording, _speech_tiers(utterance.annotation)
+    spans = {name: [label.span for label in t.labelled] for name, t in tiers.items() if t.role is not Role.PHONES}
+    return [
+        Part(recording, catalogue.audio(recording, name), name, name, True, np.array(own).reshape(-1, 2), 0)
+        for name, own in spans.items()
+        if len(tiers) > 1
+    ]
 
 
 def utterances_in(corpus: Corpus, recording: Recording, progress: Progress) -> list[Utterance]:
@@ -115,7 +176,9 @@ def utterances_in(corpus: Corpus, recording: Recording, progress: Progress) -> l
     for name in sorted(phones) or [""]:
         by_tier = len(phones) > 1 or (name and settings.speaker_by == "tier")
         speaker = name if by_tier else corpus.catalogue.speaker(recording)
-        channel = settings.speaker_channels.get(speaker)
+        channel = corpus.catalogue.speakers.channel(speaker)
+        if not channel and settings.speaker_by == "guess":
+            channel = corpus.catalogue.speakers.channel(name)
         utterance = Utterance(
             recording,
             AudioFile(recording.audio, channel) if channel else audio,

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -71,20 +70,17 @@ class Speech:
     """What one person is thought to say in one recording."""
 
     audio: AudioFile
-    spans: Sequence[tuple[float, float]] = ()  # in seconds and in order; with none, the whole recording is taken
+    spans: Array = field(default_factory=lambda: np.zeros((0, 2)))  # (n, 2) seconds; with none, all is taken
     _prints: dict[int, Voiceprint | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        joined: list[tuple[float, float]] = []
-        for start, end in self.spans or [(0.0, self.audio.duration)]:
-            if joined and start - joined[-1][1] < 0.02:
-                start = joined.pop()[0]
-            joined.append((start, end))
-        self.spans = joined
+        starts, ends = (self.spans if len(self.spans) else np.array([[0.0, self.audio.duration]])).T
+        gaps = starts[1:] - ends[:-1] > 0.02
+        self.spans = np.column_stack([starts[np.append(True, gaps)], ends[np.append(gaps, True)]])
 
     @property
     def seconds(self) -> float:
-        return sum(end - start for start, end in self.spans)
+        return float(np.diff(self.spans).sum())
 
     def voiceprints(self, most: int) -> list[Voiceprint]:
         """Return those of up to `most` clips, spread through the speech. Unreadable or unvoiced clips give none."""
@@ -100,11 +96,11 @@ class Speech:
     def _clip(self, number: int) -> Sound:
         """Return the `number`th few seconds of the speech, without what lies between its spans."""
         first, parts = number * CLIP, []
-        elapsed = np.cumsum([0.0, *(end - start for start, end in self.spans)]).tolist()
-        for (start, _), (before, after) in zip(self.spans, pairwise(elapsed), strict=True):
-            low, high = max(before, first), min(after, first + CLIP)
-            if high > low and len(parts) < _MOST_SPANS:
-                parts.append(self.audio.read(start + low - before, start + high - before).samples)
+        elapsed = np.append(0.0, np.cumsum(np.diff(self.spans)))
+        for index in np.flatnonzero((elapsed[1:] > first) & (elapsed[:-1] < first + CLIP))[:_MOST_SPANS]:
+            shift = self.spans[index, 0] - elapsed[index]
+            low, high = max(elapsed[index], first), min(elapsed[index + 1], first + CLIP)
+            parts.append(self.audio.read(shift + low, shift + high).samples)
         return Sound(np.concatenate(parts) if parts else np.zeros(1), self.audio.rate)
 
 

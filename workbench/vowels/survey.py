@@ -41,6 +41,11 @@ class Measured:
     excluded: bool = False
 
     @property
+    def describes_its_speaker(self) -> bool:
+        """Whether it counts towards its speaker's means: it is not excluded, nor a copy, and its speaker is known."""
+        return not (self.excluded or self.token.utterance.copy_of or self.token.utterance.speaker_doubt)
+
+    @property
     def title(self) -> str:
         utterance, segment = self.token.utterance, self.token.segment
         word = utterance.words.text_at(segment.middle) if utterance.words else ""
@@ -77,7 +82,7 @@ def _is_pause(text: str) -> bool:
 def _pools(tokens: list[Token]) -> Iterator[list[Token]]:
     by_speaker = defaultdict(list)
     for token in tokens:
-        by_speaker[token.utterance.speaker].append(token)
+        by_speaker[token.utterance.speaker, bool(token.utterance.copy_of)].append(token)
     for own in by_speaker.values():
         size = math.ceil(len(own) / math.ceil(len(own) / _POOL))
         yield from (own[first : first + size] for first in range(0, len(own), size))
@@ -97,6 +102,7 @@ class Survey:
     corpus: Corpus
     vowels: list[Measured]
     corrections: Corrections
+    metadata: dict[str, dict[str, str]] = field(default_factory=dict)  # columns by speaker
 
     @classmethod
     def of(cls, batch: Batch, progress: Progress) -> "Survey":
@@ -114,6 +120,8 @@ class Survey:
             for n, (f0, track) in own.items()
         }
         survey = cls(corpus, [found[token] for token in tokens if token in found], corrections)
+        speakers = dict.fromkeys(token.utterance.speaker for token in tokens)
+        survey.metadata = corpus.catalogue.speakers.metadata_of(speakers, progress)
         survey.review()
         return survey
 
@@ -135,7 +143,9 @@ class Survey:
             }
             vowel.doubts = [] if vowel.corrected else [name for name, holds in faults.items() if holds]
             vowel.doubts += ["overlap"] if _is_overlapped(vowel.token) else []
-            if not vowel.excluded and np.isfinite(vowel.frequencies).all():
+            vowel.doubts += ["copy"] if vowel.token.utterance.copy_of else []
+            vowel.doubts += ["speaker"] if vowel.token.utterance.speaker_doubt else []
+            if vowel.describes_its_speaker and np.isfinite(vowel.frequencies).all():
                 groups[vowel.token.utterance.speaker, vowel.token.category].append(vowel)
         for group in (group for group in groups.values() if len(group) >= 5):
             logs = np.log([vowel.frequencies[point(50), :2] for vowel in group])
@@ -144,12 +154,13 @@ class Survey:
                 vowel.doubts += ["outlier"] if distance.max() > _OUTLYING and not vowel.corrected else []
 
     def normalised(self, method: str) -> Array:
-        """(vowels, POINTS, 3) by "lobanov" or "nearey", from each speaker's midpoints after exclusions."""
+        """(vowels, POINTS, 3) by "lobanov" or "nearey", from each speaker's midpoints that count. NaN where none do."""
         values = np.array([vowel.frequencies[:, :3] for vowel in self.vowels], float).reshape(-1, len(POINTS), 3)
         speakers = defaultdict(list)
         for number, vowel in enumerate(self.vowels):
             speakers[vowel.token.utterance.speaker].append(number)
-        kept = np.array([not vowel.excluded for vowel in self.vowels], bool) & np.isfinite(values).all(axis=(1, 2))
+        kept = np.array([vowel.describes_its_speaker for vowel in self.vowels], bool)
+        kept &= np.isfinite(values).all(axis=(1, 2))
         for own in map(np.array, speakers.values()):
             values[own] = {"lobanov": lobanov, "nearey": nearey}[method](values[own], values[own[kept[own]], point(50)])
         return values
@@ -194,8 +205,9 @@ class Survey:
             "doubtful": " ".join(vowel.doubts),
             "corrected": int(vowel.corrected),
             "excluded": int(vowel.excluded),
+            "copy_of": utterance.copy_of,
         }
-        metadata = self.corpus.catalogue.speakers.metadata.get(utterance.speaker, {})
+        metadata = self.metadata.get(utterance.speaker, {})
         cells |= {f"speaker_{column}" if column in cells else column: cell for column, cell in metadata.items()}
         for name, tier in utterance.other_tiers.items():
             marks = (

@@ -10,7 +10,13 @@ from workbench.phonetics.phone_sets import BUILT_IN
 from workbench.storage import place_to_write
 
 _GUESS = "(guess)"
-_SPEAKERS = {"folder": "its folder", "pattern": "a pattern in its name", "table": "a table", "tier": "its tiers' names"}
+_SPEAKERS = {
+    "guess": "a guess",
+    "folder": "its folder",
+    "pattern": "a pattern in its name",
+    "table": "a table",
+    "tier": "its tiers' names",
+}
 
 
 def _pairs_text(pairs: dict[str, str] | dict[str, int], between: str = ", ") -> str:
