@@ -50,7 +50,8 @@ def vowel(formants, f0=110, seconds=0.3, rate=16000):
 
 def write_noise(path, seconds=1.0, rate=16000, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, np.random.default_rng(0).normal(0, 0.05, int(seconds * rate)), rate, **options)
+    random = np.random.default_rng(list(f"{path.parent.name}/{path.stem}".encode()))  # No file is another's copy.
+    soundfile.write(path, random.normal(0, 0.05, int(seconds * rate)), rate, **options)
     return path
 
 

@@ -71,7 +71,7 @@ def test_a_corpus_of_model_labels_is_called_so(small):
     shutil.copyfile(DEMO / "workbench.toml", small / "workbench.toml")
     evaluation = workbench.evaluate(small, recipes=["mlp"], features="cepstral")
     assert evaluation.source == "model-labelled"
-    assert "synthetic" in evaluation.notes[0]
+    assert any("synthetic" in note for note in evaluation.notes)
 
 
 def test_categories_can_be_chosen_and_merged_and_a_rare_one_is_named(small):

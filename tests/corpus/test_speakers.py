@@ -32,6 +32,7 @@ def speakers_of(names, home=Path("/nowhere/study"), said=lambda name: "", **sett
         ("rms/a slt/a backup/rms/a backup/slt/a", "rms slt rms slt"),
         ("Dev/a Anna/a Doris_Day/a", "Dev Anna Doris_Day"),
         ("anna_1 anna_2 bob_1 bob_2", "anna anna bob bob"),
+        ("F01/cat_1 F01/dog_1 M01/cat_1 M01/dog_1", "F01 F01 M01 M01"),
         ("anna_1 bob_1", "anna bob"),
         ("heed_s01 hid_s01 heed_s02 hid_s02", "s01 s01 s02 s02"),
         ("m01ae m01ah w02ae w02ah", "m01 m01 w02 w02"),

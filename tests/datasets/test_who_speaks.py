@@ -123,3 +123,9 @@ def test_real_corpora_have_their_own_speakers(data, name, count):
     found = settled(data / name)
     assert len({u.speaker for u in found}) == count
     assert not any(u.speaker_doubt or u.copy_of for u in found)
+
+
+def test_folders_named_after_several_people_are_not_speakers(tmp_path):
+    lay_out(tmp_path, "women/{n}", ["slt"], [1, 2])
+    lay_out(tmp_path, "men/{n}", ["rms"], [1, 2])
+    assert all("several people" in u.speaker_doubt for u in settled(tmp_path))

@@ -25,7 +25,7 @@ _OCCASIONS = re.compile(
 _COPIES = re.compile(rf"(?<![a-z])(?:{_COPY})(?![a-z])|\(\d+\)", re.IGNORECASE)
 _GROUP = re.compile(
     r"(?:wom[ae]n|m[ae]n|(?:fe)?males?|[fm]|boys?|girls?|child(?:ren)?|kids|adults?|young(?:er)?|older|controls?"
-    r"|patients?|(?:non-?)?natives?|learners?|l[12]|dr|group|site|speakers|participants|subjects)[ _-]?\d*",
+    r"|patients?|(?:non-?)?natives?|learners?|l[12]|speakers|participants|subjects|(?:dr|group|site)[ _-]?\d*)",
     re.IGNORECASE,
 )
 _PERSON = r"speaker|spkr?|sp|subject|subj?|participant|talker|informant|vp|pp"
@@ -61,6 +61,11 @@ def names_its_folder(name: str) -> bool:
 
 def looks_like_a_copy(name: str) -> bool:
     return bool(_COPIES.search(name))
+
+
+def is_a_group(speaker: str) -> bool:
+    """Whether a folder is named after a kind of people, as "women" or "dr1" is."""
+    return bool(_GROUP.fullmatch(speaker.rpartition("/")[2]))
 
 
 def is_a_role(tier_speaker: str) -> bool:
@@ -170,7 +175,7 @@ class Readings:
                 matched = join(speakers, self._known).keys
                 if len(matched) > max(1, len(speakers) / 2):
                     return replace(reading, is_listed=True)
-        if len(self._folders) > 1 and not all(_GROUP.fullmatch(f.rpartition("/")[2]) for f in self._folders):
+        if len(self._folders) > 1 and not all(map(is_a_group, self._folders)):
             return self.by_folders
         parts = [(description, part, grouped(self._names, part)) for description, part in _NAME_PARTS[:-2]]
         coded = [each for each in parts if all(map(_CODE.fullmatch, each[2]))]

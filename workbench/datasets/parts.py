@@ -16,7 +16,7 @@ from workbench.corpus.speaker_names import grouped, is_a_role, looks_like_a_copy
 from workbench.corpus.speakers import describe_guess
 from workbench.datasets.duplicates import find_copies
 from workbench.datasets.speaker_check import SpeakerCheck, tier_speakers
-from workbench.datasets.voices import Speech
+from workbench.datasets.voices import CLIP, Speech
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
 
@@ -105,13 +105,19 @@ def _share_inside(spans: Array, others: Array) -> float:
     return float(np.mean((before >= 0) & (middles < others[before, 1])))
 
 
+def _speech(part: Part) -> Speech:
+    """A short recording is heard whole, as a bare vowel says more of itself than of its speaker."""
+    is_whole = part.audio.duration <= CLIP and not part.has_company
+    return Speech(part.audio) if is_whole else Speech(part.audio, part.spans)
+
+
 def _guessed(catalogue: Catalogue, parts: Sequence[Part], progress: Progress) -> dict[Part, Settled]:
     speakers = catalogue.speakers
     names = {part: catalogue.name_from_home(part.recording) for part in parts}
     on_tiers = _named_by_tiers(catalogue, names)
     found, sources = {}, []
     if by_path := [part for part in parts if part not in on_tiers]:
-        speech = {names[part]: Speech(part.audio, part.spans) for part in by_path if not part.has_company}
+        speech = {names[part]: _speech(part) for part in by_path if not part.has_company}
         readings = speakers.readings([names[part] for part in by_path])
         verdict = SpeakerCheck(speech, readings, progress.part(0, 0.5)).verdict()
         for part in by_path:
@@ -119,7 +125,7 @@ def _guessed(catalogue: Catalogue, parts: Sequence[Part], progress: Progress) ->
             found[part] = Settled(who or speakers.unnamed, verdict.doubts.get(who, ""))
         sources.append(verdict.reading.description)
     if on_tiers:
-        heard = {(names[p], p.tier_speaker): Speech(p.audio, p.spans) for p in on_tiers if len(p.spans)}
+        heard = {(names[p], p.tier_speaker): _speech(p) for p in on_tiers if len(p.spans)}
         people = tier_speakers(heard, progress.part(0.5, 1))
         found |= {part: Settled(people.get((names[part], part.tier_speaker), part.tier_speaker)) for part in on_tiers}
         sources.append("their tiers")

@@ -19,6 +19,7 @@ from workbench.corpus.speaker_names import (
     Readings,
     folder_of,
     grouped,
+    is_a_group,
     is_a_role,
     names_its_folder,
 )
@@ -32,7 +33,7 @@ _ODD_CLIP = 5.0  # Among very few clips a gap may be one odd clip's, so it must 
 _PLAINLY_MIXED_GAP = 9.0  # Above this, so are those that a name does unite, though they may be from different days.
 _DIFFERENT, _SAME = 1.9, 1.1  # Between these, the distance of two voices decides nothing by itself.
 _CLOSER = 1.4  # how many times further apart different people's clips are, at the least, than one person's
-_NAMESAKES = 6.0  # Tiers that bear one personal name are different people's only beyond this.
+_NAMESAKES = 4.0  # Tiers that bear one personal name are different people's only beyond this.
 _SENTENCE = 80  # voiced frames, which few single words have
 _LONG = 20.0  # seconds of speech, from which one recording gives a steady measure of a voice
 
@@ -107,7 +108,10 @@ class SpeakerCheck:
     def _separates(self, reading: Reading) -> bool:
         """Whether the speakers of a reading sound like different people."""
         within, between = self._within_and_between(reading)
-        return between > _DIFFERENT if np.isnan(within) else between > max(_SAME, _CLOSER * within)
+        if not np.isnan(within):
+            return between > max(_SAME, _CLOSER * within)
+        prints = self._prints(self._names, _CLIPS)
+        return between > _DIFFERENT if all(each.frames >= _SENTENCE for each in prints) else _sounds_mixed(prints)
 
     def _unites(self, coarser: Reading, finer: Reading) -> bool:
         """Whether the speakers that `coarser` would join mostly sound alike, or far more so than the others do."""
@@ -132,7 +136,7 @@ class SpeakerCheck:
         verdicts = []
         for who, names in spread(groups, _GROUPS):
             own = max(grouped(names, folder_of).values(), key=len) if who else names
-            most = _CLIPS if len(groups) < 4 else _CLIPS // 2
+            most = _CLIPS if len(groups) < _GROUPS else _CLIPS // 2
             verdicts.append(not self._is_confirmed(own) and _sounds_mixed(self._across_recordings(own, most)))
         return 2 * sum(verdicts) > len(verdicts)
 
@@ -166,8 +170,11 @@ class SpeakerCheck:
                 continue
             if _sounds_mixed(self._across_recordings(names, _FEW_CLIPS if len(groups) > _GROUPS else _CLIPS)):
                 prints = self._across_recordings(names, _CLIPS)
-                if len(prints) > 1 and widest_gap(prints) > _PLAINLY_MIXED_GAP:
-                    doubts[who] = "the recordings under this name hold very different voices"
+                if is_a_group(who) or (len(prints) > 1 and widest_gap(prints) > _PLAINLY_MIXED_GAP):
+                    doubts[who] = "the recordings under this name hold different voices"
+            is_plural = is_a_group(who) and who.lower().endswith(("s", "men", "children"))
+            if is_plural and len(names) > 1 and len(groups) > 1:
+                doubts[who] = "the folder is named after several people"
         return doubts
 
     def _twins(self, groups: Mapping[str, list[str]]) -> dict[str, str]:
