@@ -57,7 +57,7 @@ class Identity:
 
 def excerpts(audio: AudioFile, duration: float) -> list[Sound]:
     """Return three excerpts, placed as in a recording of `duration` seconds. Digital silence is skipped."""
-    source = audio.read().part if audio.duration <= len(_PLACES) * EXCERPT else audio.read
+    source = audio.read().part if audio.is_short else audio.read
 
     def sound_from(place: float) -> Sound:
         first = place * duration - EXCERPT / 2

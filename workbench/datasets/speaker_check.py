@@ -151,6 +151,8 @@ class SpeakerCheck:
             is_clear = between > max(_CLOSER * within, 1.5)
             if is_clear and within < 0.7 * least and not self._is_mostly_mixed(reading):
                 best, least = reading, within
+                if within < _SAME:
+                    break
         return best or (BY_FILE if is_mixed and self._are_all_different() else None)
 
     def _are_all_different(self) -> bool:

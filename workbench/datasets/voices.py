@@ -96,11 +96,12 @@ class Speech:
     def _clip(self, number: int) -> Sound:
         """Return the `number`th few seconds of the speech, without what lies between its spans."""
         first, parts = number * CLIP, []
+        read = self.audio.read().part if self.audio.is_short else self.audio.read
         elapsed = np.append(0.0, np.cumsum(np.diff(self.spans)))
         for index in np.flatnonzero((elapsed[1:] > first) & (elapsed[:-1] < first + CLIP))[:_MOST_SPANS]:
             shift = self.spans[index, 0] - elapsed[index]
             low, high = max(elapsed[index], first), min(elapsed[index + 1], first + CLIP)
-            parts.append(self.audio.read(shift + low, shift + high).samples)
+            parts.append(read(shift + low, shift + high).samples)
         return Sound(np.concatenate(parts) if parts else np.zeros(1), self.audio.rate)
 
 
