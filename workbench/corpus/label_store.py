@@ -13,22 +13,18 @@ from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import with_results
 from workbench.annotation.tiling import fitted
 from workbench.corpus.label_files import Stored, label_stamp, origin_stamp, read_file, read_stored
+from workbench.corpus.label_writer import SAVING, LabelWriter, readable_record
 from workbench.corpus.recordings import Recording
 from workbench.corpus.roles import identified
 from workbench.corpus.settings import Settings, find_settings
-from workbench.corpus.versions import Version, keep_version, versions_of
+from workbench.corpus.versions import Version, versions_of
 from workbench.errors import FileError, blaming
-from workbench.formats import known_labels, textgrid
 from workbench.formats.audio import AudioFile
-from workbench.formats.fields import check_lengths
-from workbench.formats.label_record import LabelRecord, Origin, path_for, read_record, render_record
+from workbench.formats.label_record import LabelRecord, Origin, path_for
 from workbench.formats.labels import format_to_write, holds_only_labels, rendered_files
-from workbench.formats.provenance import needing_record
 from workbench.outputs import check_output, remember_output
 from workbench.progress import Progress
-from workbench.storage import Stamp, is_writable, keep_beside, place_to_read, read_bytes, user_folder, write_atomically
-
-_SAVING = "saving"  # This is the reason that a person's own writes give.
+from workbench.storage import Stamp, keep_beside, read_bytes, user_folder
 
 
 class ChangedElsewhere(FileError):
@@ -60,6 +56,10 @@ class LabelStore:
     @property
     def _unrecorded(self) -> Source:
         return Source(self.settings.labelled_by)
+
+    @property
+    def _writer(self) -> LabelWriter:
+        return LabelWriter(self._unrecorded)
 
     # Reading
 
@@ -110,7 +110,7 @@ class LabelStore:
             after = change(before)
             after = replace(after, annotation=self.fitted(after.annotation, duration))
             if after != before:
-                self._write_textgrid(recording.save_path, after.annotation, after.record, reason)
+                self._writer.write_textgrid(recording.save_path, after.annotation, after.record, reason)
         return after != before
 
     def save(self, recording: Recording, annotation: Annotation, record: LabelRecord, seen: Stamp | None) -> Path:
@@ -124,7 +124,7 @@ class LabelStore:
                 raise ChangedElsewhere(path)
             if seen is None and path.exists():
                 keep_beside(path)
-            self._write_textgrid(path, annotation, record, _SAVING)
+            self._writer.write_textgrid(path, annotation, record, SAVING)
         return path
 
     # Writing other files
@@ -134,13 +134,13 @@ class LabelStore:
         kind = format_to_write(path, format)
         with _writing():
             if kind == "textgrid":
-                self._write_textgrid(path, annotation, _readable_record(path) or LabelRecord(), _SAVING)
+                self._writer.write_textgrid(path, annotation, readable_record(path) or LabelRecord(), SAVING)
                 return [path]
-            texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
+            texts = rendered_files(annotation, path, kind, self._writer.record_of(annotation, LabelRecord()))
             for target in texts:
                 if not holds_only_labels(target, kind, path):
                     raise FileError(target, "holds more than the workbench can write back; choose another name")
-            return self._write_texts(texts, annotation)
+            return self._writer.write_texts(texts, annotation)
 
     def export(self, annotation: Annotation, source: Path, path: Path, format: str | None = None) -> list[Path]:
         """Write a copy of labels that came from the file `source`, and return the files written.
@@ -152,11 +152,11 @@ class LabelStore:
             if kind == "textgrid":
                 self._add_copies(annotation, source, path)
                 return [path]
-            texts = rendered_files(annotation, path, kind, self._record_of(annotation, LabelRecord()))
+            texts = rendered_files(annotation, path, kind, self._writer.record_of(annotation, LabelRecord()))
             for target, text in texts.items():
                 if not target.is_file() or read_bytes(target) != text.encode():
                     check_output(target)
-            written = self._write_texts(texts, annotation)
+            written = self._writer.write_texts(texts, annotation)
             if kind == "eaf" and source.suffix.lower() == ".textgrid" and source.exists() and _is_beside(path, source):
                 self._note_copy(source, path)
         return written
@@ -167,7 +167,7 @@ class LabelStore:
             for target in (path, path_for(path)):
                 check_output(target)
             write_audio()
-            self._write_textgrid(path, annotation, LabelRecord(), "converting")
+            self._writer.write_textgrid(path, annotation, LabelRecord(), "converting")
             for target in filter(Path.exists, (path, path_for(path))):
                 remember_output(target)
 
@@ -181,7 +181,7 @@ class LabelStore:
         origin = Origin(
             origin_stamp([source]) if source.exists() else [], known | baseline_of(annotation.tiers, merged.tiers)
         )
-        self._write_textgrid(
+        self._writer.write_textgrid(
             path, merged, replace(stored.record, origins=stored.record.origins | {key: origin}), "converting"
         )
 
@@ -190,52 +190,7 @@ class LabelStore:
         own, theirs = (read_file(path, self._unrecorded) for path in (grid, eaf))
         origin = Origin(origin_stamp([eaf]), baseline_of(theirs.annotation.tiers, own.annotation.tiers))
         record = replace(own.record, origins=own.record.origins | {".eaf": origin})
-        write_atomically(path_for(grid), render_record(self._record_of(own.annotation, record)))
-
-    # The files themselves
-
-    def _record_of(self, annotation: Annotation, record: LabelRecord) -> LabelRecord:
-        return replace(record, checked=annotation.checked, tiers=needing_record(annotation, self._unrecorded))
-
-    def _write_textgrid(self, path: Path, annotation: Annotation, record: LabelRecord, reason: str) -> None:
-        with blaming(path):
-            check_lengths(annotation)
-        record, old = self._record_of(annotation, record), _readable_record(path)
-        if path.exists():
-            if not is_writable(path):
-                raise FileError(path, "the file is read-only")
-            keep_version(path, reason)
-            if textgrid.has_comments(path):
-                keep_beside(path)
-        if path_for(path).exists() and not old:
-            keep_beside(path_for(path))
-        # Until the labels are replaced the record describes both old and new, so that a kill misattributes none.
-        first = replace(old, tiers=(*old.tiers, *record.tiers)) if old and path.exists() else record
-        if first != (old or LabelRecord()) or (path_for(path).exists() and not old):
-            write_atomically(path_for(path), render_record(first))
-        write_atomically(path, textgrid.render(annotation))
-        if record != first:
-            write_atomically(path_for(path), render_record(record))
-        known_labels.remember(annotation.tiers, path, by_person=reason == _SAVING)
-
-    def _write_texts(self, texts: dict[Path, str], annotation: Annotation) -> list[Path]:
-        for target, text in texts.items():
-            if target.exists():
-                keep_version(target, "converting")
-            write_atomically(target, text)
-            remember_output(target)
-        main, record = next(iter(texts)), self._record_of(annotation, LabelRecord())
-        # The record beside a TextGrid of the same stem is that file's, and an EAF holds its own.
-        if record.tiers and main.suffix.lower() != ".eaf" and not place_to_read(main.with_suffix(".TextGrid")).exists():
-            write_atomically(path_for(main), render_record(record))
-        known_labels.remember(annotation.tiers, main, by_person=False)
-        return list(texts)
-
-
-def _readable_record(labels: Path) -> LabelRecord | None:
-    with suppress(FileError):
-        return read_record(path_for(labels))
-    return None
+        self._writer.write_record(grid, own.annotation, record)
 
 
 def _is_beside(first: Path, second: Path) -> bool:
