@@ -1,11 +1,14 @@
 """Where the product keeps things, and how it reads and writes files safely."""
 
+import mmap
 import os
 import re
 import shutil
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -71,11 +74,24 @@ def safe_name(text: str) -> str:
     return f"{name}_" if re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d|", name, re.IGNORECASE) else name
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def opened(path: Path) -> Iterator[BufferedReader]:
+    """A file to read from, if it is within the limit of size. Errors name it."""
     with blaming(path):
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise ContentError(f"larger than the limit of {MAX_TEXT_BYTES // 1_000_000} MB")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
+
+
+def read_bytes(path: Path) -> bytes:
+    with opened(path) as file:
+        return file.read()
+
+
+def returnable_memory(size: int) -> memoryview:
+    """So many zero bytes, which go back to the system once unused. The C library would keep up to 64 MB for itself."""
+    return memoryview(bytearray(size) if size < 2_000_000 else mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
 def decode(data: bytes) -> str:

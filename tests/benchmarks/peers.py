@@ -1,13 +1,19 @@
 """Speed against other programs, in one run."""
 
+import random
+import tempfile
 from functools import partial
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 import workbench
 from tests.benchmarks.features import from_command_line
 from tests.benchmarks.measuring import by_turns, heading, program, row, seconds, shown
-from workbench import Corpus, Progress, read_annotation, write_annotation
+from workbench import Annotation, Corpus, Label, Progress, Tier, read_annotation, write_annotation
+from workbench.annotation.label import Source
+from workbench.annotation.signature import signed
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Network
 from workbench.learning.hmm_training import Sentence, embedded_cycle, train_apart
@@ -47,14 +53,48 @@ def analyses(inputs):
             show(f"{name}, {length} s at {rate / 1000:g} kHz", "Praat", *times)
 
 
+def labelling(chance, count, letters="ptkbdgszmnaeiouy", by_model=False, as_points=False):
+    """Words, drawn from 8,000, and phones, at 14 labels a second. A person's times have up to 17 digits."""
+    end, tiers, source = count / 14, [], Source.MODEL if by_model else Source.PERSON
+    for name, share, kinds, lengths in (("words", 0.2, 8000, (2, 11)), ("phones", 0.8, 60, (1, 3))):
+        texts = ["".join(chance.choices(letters, k=chance.randrange(*lengths))) for _ in range(kinds)]
+        times = [chance.uniform(0, end) for _ in range(round(share * count) - 1)]
+        spans = pairwise([0, *sorted(set(map(signed, times)) if by_model else times), end])
+        labels = [Label(start, start if as_points else stop, chance.choice(texts), source) for start, stop in spans]
+        tiers.append(Tier(name, labels, 0, end, as_points, "a model" if by_model else ""))
+    return Annotation.of(tiers)
+
+
 def textgrids(inputs):
+    """Each writer makes new files, and then replaces them. We also flush to the disk and keep what is replaced."""
     import parselmouth
 
-    path, copy = inputs.dense(3600, 50_000).with_suffix(".TextGrid"), inputs.scratch / "copy.TextGrid"
-    ours, theirs = partial(read_annotation, path), partial(parselmouth.read, str(path))
-    show("reading 50,000 labels", "Praat", *by_turns(ours, theirs, 3))
-    writers = partial(write_annotation, ours(), copy), partial(theirs().save, str(copy))
-    show("writing 50,000 labels", "Praat", *by_turns(*writers, 3))
+    ipa, draw = "ptkbdɡʃʒŋaeiouəɪʊ", partial(labelling, random.Random(inputs.seed))
+    shapes = {  # Each has its labels, and the command by which Praat saves them again before they are read.
+        "50,000 labels": (partial(draw, 50_000), None),
+        "50,000 in IPA": (partial(draw, 50_000, ipa), None),
+        "50,000 in UTF-16": (partial(draw, 50_000, ipa), "Save as text file"),
+        "50,000 in the short form": (partial(draw, 50_000), "Save as short text file"),
+        "50,000 points": (partial(draw, 50_000, as_points=True), None),
+        "50,000 model-labelled": (partial(draw, 50_000, by_model=True), None),
+        "500,000 labels": (partial(draw, 500_000), None),
+        "40 labels": (partial(draw, 40), None),
+    }
+    for shape, (make, command) in shapes.items():
+        with tempfile.TemporaryDirectory(dir=inputs.scratch) as folder:
+            write_annotation(make(), path := Path(folder, "a.TextGrid"))
+            if command:
+                parselmouth.praat.call(parselmouth.read(str(path)), command, str(path))
+            ours, theirs = partial(read_annotation, path), partial(parselmouth.read, str(path))
+            show(f"reading {shape}", "Praat", *by_turns(ours, theirs, 7))
+            if not command:  # We write only the long form, in UTF-8.
+                for job in ("writing", "replacing"):
+                    writing(f"{job} {shape}", partial(write_annotation, ours()), theirs().save, folder)
+
+
+def writing(job, ours, theirs, folder):
+    names = (f"{folder}/{number}.TextGrid" for number in range(14))
+    show(job, "Praat", *by_turns(lambda: ours(next(names)), lambda: theirs(next(names)), 7))
 
 
 def formants(inputs):

@@ -1,5 +1,8 @@
+import random
 import re
+import tracemalloc
 
+import numpy as np
 import parselmouth
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -10,7 +13,8 @@ from tests.helpers import plain, tier
 from workbench import Annotation, Label, Tier, WorkbenchError, read_annotation, write_annotation
 from workbench.annotation.label import Source
 from workbench.annotation.results import model_tier
-from workbench.formats import fields, praat_values, textgrid
+from workbench.errors import blaming
+from workbench.formats import fields, praat_columns, praat_values, textgrid
 
 AWKWARD = Annotation.of(
     [
@@ -36,7 +40,7 @@ def praat_reads(path):
 
 
 def rendered(annotation):
-    return "".join(textgrid.render(annotation))
+    return b"".join(textgrid.render(annotation)).decode()
 
 
 @pytest.mark.parametrize("form", ["text file", "short text file", "binary file", "chronological text file"])
@@ -137,3 +141,90 @@ def test_where_a_long_file_is_divided_changes_nothing(monkeypatch, size):
     line = text[: text.index('"z"')].count("\n") + 1
     with pytest.raises(WorkbenchError, match=f"line {line}: expected a text"):
         textgrid.parse(text.replace('"z"', "9").encode())
+
+
+def varied(count, seed=0):
+    """Phones, many distinct words, sentences with gaps between them, and points."""
+    chance = random.Random(seed)
+    times = [0.0, *sorted(chance.uniform(0, 100) for _ in range(count - 1)), 100.0]
+    words = ["".join(chance.choices("aʃĩːptk", k=chance.randrange(6))) for _ in range(count)]
+    sentences = chance.choices(['he said "no!"', "two\nlines", "so " * 40, "", "𐞥"], k=count)
+    points = [Label(time, time, chance.choice(["H*", "L%"]), Source.PERSON) for time in times]
+    return Annotation.of(
+        [
+            tier("phones", [round(time, 9) for time in times], [word[:2] for word in words]),
+            tier("words", times, words),
+            Tier("sentences", tier("", times, sentences).labels[::2], 0, 100),
+            Tier("tones", points, 0, 100, is_points=True),
+            Tier("none", (), 0, 100, is_points=True),
+        ]
+    )
+
+
+def shortened(text):
+    text = re.sub(r"(?m)^ *(item|intervals|points) \[\d*\]: ?\n", "", text).replace(" \n", "\n")
+    return re.sub(r"(?m)^ *((\w+: )?\w+ =|tiers\?) ", "", text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-be", "utf-16-le"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("form", [str, shortened])
+@pytest.mark.parametrize("block", [1001, praat_columns.BLOCK_BYTES])
+def test_usual_files_do_not_need_the_slow_reader(monkeypatch, tmp_path, encoding, newline, form, block):
+    text = ("\ufeff" if "16" in encoding else "") + form(rendered(annotation := varied(300)))
+    (path := tmp_path / "a.TextGrid").write_text(text, encoding, newline=newline)
+    monkeypatch.setattr(praat_columns, "BLOCK_BYTES", block)
+    monkeypatch.delattr(textgrid, "parse")
+    assert plain(textgrid.read(path)) == plain(annotation)
+    monkeypatch.delattr(textgrid, "read_text")
+    assert not textgrid.has_comments(path)
+
+
+def outcome(read, path):
+    try:
+        with blaming(path):
+            annotation = read(path)
+    except WorkbenchError as error:
+        return str(error)
+    return repr(annotation)  # This tells -0.0 from 0.0.
+
+
+def test_both_readers_make_the_same_of_any_damaged_file(monkeypatch, tmp_path):
+    chance, path, text = random.Random(0), tmp_path / "a.TextGrid", rendered(varied(6))
+    originals = [form.encode() for form in (text, shortened(text), text.replace("\n", "\r\n"))]
+    insertions = [bytes([byte]) for byte in b'"!\n\r \t\0\x1c\x10-+,.e07x[<\xe9'] + [b"", b'""', b"\xc2\xa0", b"e999"]
+    for _ in range(600):
+        data = chance.choice(originals)
+        at = chance.randrange(len(data) + 1)
+        path.write_bytes(data[:at] + chance.choice(insertions) + data[at + chance.choice([0, 0, 1, 1, 2, 30]) :])
+        monkeypatch.setattr(praat_columns, "BLOCK_BYTES", chance.choice([300, 10_000]))
+        assert outcome(textgrid.read, path) == outcome(lambda path: textgrid.parse(path.read_bytes()), path)
+
+
+def test_times_of_every_size_are_written_as_python_does_and_read_to_the_bit(tmp_path):
+    chance = np.random.default_rng(0)
+    special = [-0.0, 1e-4, 1e-5, 5e-324, 1e15 + 0.5, 1e16, 1e22, 3600]
+    times = np.sort([*special, *chance.normal(size=5000) * 10.0 ** chance.integers(-25, 25, 5000)]).tolist()
+    path = tmp_path / "a.TextGrid"
+    path.write_text(text := rendered(Annotation.of([tier("a", times, ["x"] * (len(times) - 1))])))
+    assert re.findall(r"xmax = (\S+)", text)[2:] == [repr(time).removesuffix(".0") for time in times[1:]]
+    assert textgrid.read(path)["a"].labels.ends.tobytes() == np.array(times[1:]).tobytes()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(("remark", "expected"), [("", False), ("! why", True), ('"unclosed !', True)])
+def test_only_an_exclamation_mark_outside_texts_is_a_comment(monkeypatch, tmp_path, encoding, remark, expected):
+    (path := tmp_path / "a.TextGrid").write_text(rendered(varied(30)) + remark, encoding)
+    monkeypatch.setattr(praat_columns, "BLOCK_BYTES", 7)
+    assert textgrid.has_comments(path) == expected
+
+
+def test_reading_never_holds_the_whole_of_a_large_file(tmp_path):
+    annotation = Annotation.of([tier("a", np.linspace(0, 3600, 100_001).tolist(), ["a", "b"] * 50_000)])
+    write_annotation(annotation, path := tmp_path / "a.TextGrid")
+    tracemalloc.start()
+    found = textgrid.read(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 2
+    assert np.array_equal(found["a"].labels.ends, annotation["a"].labels.ends)

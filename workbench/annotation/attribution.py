@@ -153,8 +153,8 @@ def attributed_by_signature(tier: Tier) -> Tier | None:
     They cannot show which texts a person has changed since, so it stays off the record, and no model replaces it.
     """
     labels = tier.labels
-    inner = is_signed(labels.starts[tier.boundaries.start :])
-    if inner.sum() < max(2, 0.2 * len(inner)):
+    inner = labels[tier.boundaries.start :]
+    if sum(is_signed(inner.starts[part]).sum() for part in inner.parts) < max(2, 0.2 * len(inner)):
         return None
     start_source = np.where(is_signed(labels.starts) | (labels.starts == tier.start), _MODEL, _PERSON)
     end_source = np.where(is_signed(labels.ends) | (labels.ends == tier.end), _MODEL, _PERSON)

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from math import inf
 from typing import Any, overload
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.annotation.label import Label, Source, Span
+from workbench.storage import returnable_memory
 
 Array = NDArray[Any]
 
@@ -33,7 +35,11 @@ CODES = {source: code for code, source in enumerate(SOURCES)}
 SOURCE_COLUMNS = ("source", "start_source", "end_source")
 NO_CONFIDENCE = -1
 _OPAQUE_ROW = np.dtype((np.void, ROW.itemsize))  # Rows are copied several times faster when they have no fields.
-_AT_ONCE = 4096
+_AT_ONCE, _IN_A_PART = 4096, 16_000
+
+
+def _new_rows(count: int) -> Array:
+    return np.frombuffer(returnable_memory(count * ROW.itemsize), ROW)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +55,7 @@ class Labels(Sequence[Label]):
         if isinstance(labels, Labels):
             return labels
         places: dict[str, int] = {}
-        rows = [
+        rows = (
             (
                 label.start,
                 label.end,
@@ -62,16 +68,15 @@ class Labels(Sequence[Label]):
                 label.accepted,
             )
             for label in labels
-        ]
-        return cls(np.array(rows, ROW), tuple(places))
+        )
+        return cls(np.fromiter(rows, ROW), tuple(places))
 
     @classmethod
-    def from_columns(cls, starts: Array, ends: Array, codes: Array, texts: tuple[str, ...]) -> "Labels":
-        """Labels of unknown source, as a file gives them. `codes` are places in `texts`, which must all differ."""
-        rows = np.zeros(len(starts), ROW)
-        rows["start"], rows["end"], rows["text"] = starts, ends, codes
+    def blank(cls, count: int) -> "Labels":
+        """So many empty labels of unknown source at time zero, whose rows a reader may fill in."""
+        rows = _new_rows(count)
         rows["confidence"] = rows["boundary_confidence"] = NO_CONFIDENCE
-        return cls(rows, texts)
+        return cls(rows, ("",))
 
     @classmethod
     def joined(cls, parts: Sequence["Labels"]) -> "Labels":
@@ -108,14 +113,19 @@ class Labels(Sequence[Label]):
         return self.rows["text"]
 
     @property
+    def parts(self) -> list[slice]:
+        """Slices that cover the labels, so that arithmetic on a long tier's columns takes little memory."""
+        return [slice(first, first + _IN_A_PART) for first in range(0, len(self), _IN_A_PART)]
+
+    @property
     def distinct_texts(self) -> list[str]:
         is_used = np.zeros(len(self.texts), bool)
         is_used[self.codes] = True
-        return [self.texts[place] for place in np.flatnonzero(is_used).tolist()]
+        return list(compress(self.texts, is_used.tolist()))
 
     def has_text(self, test: Callable[[str], object] = str.strip) -> Array:
         """Whether each label's text passes `test`, which by default is whether it is more than blank."""
-        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
+        return np.fromiter(map(bool, map(test, self.texts)), bool, len(self.texts))[self.codes]
 
     def codes_in(self, other: "Labels") -> Array:
         """Each label's text as a place in another table of texts, or -1 if it is not there."""
@@ -140,7 +150,8 @@ class Labels(Sequence[Label]):
     # New arrays
 
     def with_columns(self, **columns: Array | float) -> "Labels":
-        rows = self.rows.view(_OPAQUE_ROW).copy().view(ROW)
+        rows = _new_rows(len(self))
+        rows.view(_OPAQUE_ROW)[:] = self.rows.view(_OPAQUE_ROW)
         for name, values in columns.items():
             rows[name] = values
         return replace(self, rows=rows)

@@ -8,11 +8,13 @@ import json
 import os
 import zlib
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
-from workbench.annotation.label_array import Array, Labels
+from workbench.annotation.label_array import Array
 from workbench.annotation.model import Tier
 from workbench.annotation.results import holds_work
 from workbench.database import Database
@@ -35,24 +37,34 @@ _INDEX = Database(
 )
 
 
-def _text_hashes(labels: Labels) -> Array:
-    return np.array([zlib.crc32(text.encode(errors="replace")) for text in labels.texts], np.int64)[labels.codes]
+@lru_cache(maxsize=2)
+def _text_hashes(texts: tuple[str, ...]) -> Array:
+    return np.fromiter(map(zlib.crc32, map(str.encode, texts, repeat("utf-8"), repeat("replace"))), np.int64)
 
 
 def _keys(tier: Tier, count: int) -> list[int]:
     """The lowest hashes of its labels' texts and times in milliseconds. Two versions of a tier share most of these."""
-    labels, hashes = tier.labels, _text_hashes(tier.labels)
-    for times in (labels.starts, labels.ends):
-        hashes = (hashes ^ (hashes >> 29)) * 0x2545F4914F6CDD1D + np.rint(times * 1000).astype(np.int64)
-    hashes = ((hashes ^ (hashes >> 32)) * 0x2545F4914F6CDD1D)[labels.has_text()]
-    boundaries = zlib.crc32(np.rint(labels.starts * 1000).tobytes())  # This finds a tier whose texts have all changed.
-    return [boundaries, *(hashes if len(hashes) <= count else np.partition(hashes, count)[:count]).tolist()]
+    labels, has_text, lowest = tier.labels, tier.labels.has_text(), np.empty(0, np.int64)
+    text_hashes = _text_hashes(labels.texts)
+    boundaries = 0  # This key finds a tier whose texts have all changed.
+    for part in labels.parts:
+        starts, ends = np.rint(labels.starts[part] * 1000), np.rint(labels.ends[part] * 1000)
+        boundaries, hashes = zlib.crc32(starts.tobytes(), boundaries), text_hashes[labels.codes[part]]
+        for times in (starts, ends):
+            hashes = (hashes ^ (hashes >> 29)) * 0x2545F4914F6CDD1D + times.astype(np.int64)
+        hashes = np.concatenate([lowest, ((hashes ^ (hashes >> 32)) * 0x2545F4914F6CDD1D)[has_text[part]]])
+        lowest = hashes if len(hashes) <= count else np.partition(hashes, count)[:count]
+    return [boundaries, *lowest.tolist()]
 
 
 def _identity(tier: Tier) -> bytes:
     """A digest of a tier's times and texts."""
-    labels = tier.labels
-    return hashlib.sha1(labels.starts.tobytes() + _text_hashes(labels).tobytes()).digest()
+    labels, text_hashes, digest = tier.labels, _text_hashes(tier.labels.texts), hashlib.sha1()
+    for part in labels.parts:
+        digest.update(labels.starts[part].tobytes())
+    for part in labels.parts:
+        digest.update(text_hashes[labels.codes[part]].tobytes())
+    return digest.digest()
 
 
 def _lineage(tier: Tier, path: Path) -> bytes | None:

@@ -1,5 +1,6 @@
 """The file beside a recording's labels that records who made them, what has been checked, and where they came from."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from workbench.annotation.label import Source
 from workbench.annotation.model import Tier
 from workbench.formats.tier_json import tier_from_json, tier_to_json
 from workbench.formats.versioned import blaming_damage, check_version, to_json
-from workbench.storage import read_bytes
+from workbench.storage import opened, read_bytes, returnable_memory
 
 VERSION = 2
 SUFFIX = ".workbench.json"
@@ -78,10 +79,15 @@ def linked_audio(record: Path) -> tuple[Path, ...]:
 
 
 def read_record(path: Path) -> LabelRecord | None:
-    return parse_record(read_bytes(path), path) if path.exists() else None
+    if not path.exists():
+        return None
+    with opened(path) as file:
+        data = returnable_memory(os.fstat(file.fileno()).st_size)
+        size = file.readinto(data)
+    return parse_record(data[:size], path)
 
 
-def parse_record(data: bytes | str, path: Path) -> LabelRecord:
+def parse_record(data: bytes | memoryview | str, path: Path) -> LabelRecord:
     with blaming_damage(path, _DAMAGED):
         heading = msgspec.json.decode(data, type=_Heading)
         check_version(path, heading.version, VERSION)

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from itertools import chain, islice, repeat
 from math import isfinite
@@ -9,6 +10,7 @@ from operator import le
 from typing import Protocol
 
 from workbench.annotation.label import Label, Source
+from workbench.annotation.label_array import Labels
 from workbench.errors import ContentError
 from workbench.formats.fields import to_number
 
@@ -30,7 +32,7 @@ class Reader(Protocol):
     def string(self) -> str: ...
     def class_name(self) -> str: ...
     def exists(self) -> bool: ...
-    def labels(self, count: int, is_points: bool) -> list[Label]: ...
+    def labels(self, count: int, is_points: bool) -> Labels: ...
     def fault(self, cause: str) -> ContentError: ...
 
 
@@ -42,11 +44,51 @@ def read_label(reader: Reader, is_point: bool) -> Label:
     return Label(start, end, reader.string(), Source.UNKNOWN)
 
 
-def _unquoted(token: str) -> str | None:
+def unquoted(token: str) -> str | None:
     return token[1:-1].replace('""', '"') if STRING.fullmatch(token) else None
 
 
-class TextReader:
+class TokenReader(ABC):
+    """A reader of text, which makes values of the tokens that a subclass finds."""
+
+    @abstractmethod
+    def fault(self, cause: str) -> ContentError: ...
+
+    @abstractmethod
+    def _next(self, wanted: str) -> str: ...
+
+    def _mismatch(self, wanted: str, token: str) -> ContentError:
+        return self.fault(f"expected {wanted}, found {token.splitlines()[0][:40]}")
+
+    def number(self) -> float:
+        return self._number(self._next("a number"))
+
+    def _number(self, token: str) -> float:
+        if (value := to_number(_UNIT.sub("", token))) is None:
+            raise self._mismatch("a number", token)
+        return value
+
+    def count(self) -> int:
+        value = self._number(token := self._next("a number"))
+        if not value.is_integer():
+            raise self._mismatch("a count", token)
+        return max(0, int(value))
+
+    def string(self) -> str:
+        if (text := unquoted(token := self._next("a quoted text"))) is None:
+            raise self._mismatch("a text between quotes, with any quote inside it doubled", token)
+        return text
+
+    class_name = string
+
+    def exists(self) -> bool:
+        flag = self._next("<exists>")
+        if flag not in ("<exists>", "<absent>"):
+            raise self._mismatch("<exists>", flag)
+        return flag == "<exists>"
+
+
+class TextReader(TokenReader):
     def __init__(self, text: str) -> None:
         self._text, self._reached = text, 0
         self._tokens: list[str] = []
@@ -80,43 +122,16 @@ class TextReader:
             raise self.fault(f"the file ends where {wanted} should be")
         return self._tokens[self._at - 1]
 
-    def _mismatch(self, wanted: str) -> ContentError:
-        return self.fault(f"expected {wanted}, found {self._tokens[self._at - 1].splitlines()[0][:40]}")
-
-    def number(self) -> float:
-        if (value := to_number(_UNIT.sub("", self._next("a number")))) is None:
-            raise self._mismatch("a number")
-        return value
-
-    def count(self) -> int:
-        value = self.number()
-        if not value.is_integer():
-            raise self._mismatch("a count")
-        return max(0, int(value))
-
-    def string(self) -> str:
-        if (text := _unquoted(self._next("a quoted text"))) is None:
-            raise self._mismatch("a text between quotes, with any quote inside it doubled")
-        return text
-
-    class_name = string
-
-    def exists(self) -> bool:
-        flag = self._next("<exists>")
-        if flag not in ("<exists>", "<absent>"):
-            raise self._mismatch("<exists>")
-        return flag == "<exists>"
-
-    def labels(self, count: int, is_points: bool) -> list[Label]:
+    def labels(self, count: int, is_points: bool) -> Labels:
         sizes = (min(LABELS_AT_ONCE, count - first) for first in range(0, count, LABELS_AT_ONCE))
-        return list(chain.from_iterable(self._some_labels(size, is_points) for size in sizes))
+        return Labels.of(chain.from_iterable(self._some_labels(size, is_points) for size in sizes))
 
     def _some_labels(self, count: int, is_points: bool) -> Iterable[Label]:
         # Whole columns convert several times faster; reading one by one then finds any fault's line.
         width = 2 if is_points else 3
         is_sound, tokens = self.has(count * width), self._tokens[self._at : self._at + count * width]
         firsts, lasts, quoted = tokens[::width], tokens[width - 2 :: width], tokens[width - 1 :: width]
-        self._texts.update((token, _unquoted(token)) for token in set(quoted).difference(self._texts))
+        self._texts.update((token, unquoted(token)) for token in set(quoted).difference(self._texts))
         texts = list(map(self._texts.get, quoted))
         try:
             starts = list(map(float, firsts))
@@ -168,5 +183,5 @@ class BinaryReader:
             units += unit + self._take(2) if 0xD8 <= unit[0] <= 0xDB else unit
         return units.decode("utf-16-be", "replace")
 
-    def labels(self, count: int, is_points: bool) -> list[Label]:
-        return [read_label(self, is_points) for _ in range(count)]
+    def labels(self, count: int, is_points: bool) -> Labels:
+        return Labels.of(read_label(self, is_points) for _ in range(count))
