@@ -16,14 +16,14 @@ import workbench
 from tests.recording.fake_device import FakeDevice
 from tests.virtual_audio import spoken_list
 from workbench.gui.main_window import MainWindow
-from workbench.gui.panels.vowel_chart import VowelChart
+from workbench.gui.vowels.chart import VowelChart
 from workbench.recording import microphone
 
 
 class Tour:
     def __init__(self, scratch: Path, pictures: Path) -> None:
         self.scratch, self.pictures, self.window = scratch, pictures, MainWindow()
-        self.context, self.state = self.window.context, self.window.context.state
+        self.state = self.window.editor.state
         self.window.editor.player.play = self.window.editor.player.warm_up = lambda *_: None
         self.window.resize(1240, 700)
         self.window.show()
@@ -38,7 +38,7 @@ class Tour:
                 time.sleep(0.01)
 
     def settle(self) -> None:
-        self.until(lambda: not self.context.tasks.running and self.window.editor.tiles.is_idle)
+        self.until(lambda: not self.window.tasks.running and self.window.editor.tiles.is_idle)
 
     def run(self, *commands: str) -> None:
         for command in commands:
@@ -58,7 +58,7 @@ class Tour:
         self.window.start(self.demo)
         self.run("show_formants")
         self.state.show(0.15, 1.75)
-        self.state.select(*self.state.annotation["phones"].labelled[3][:2], 1)
+        self.state.select(*self.state.annotation["phones"].labelled[3].span, 1)
         self.save("editor")
         self.run("show_formants")
 
@@ -74,7 +74,7 @@ class Tour:
         self.state.show(0.15, 1.75)
         self.state.select(0.66, 0.66, 1)
         self.save("results")
-        self.context.show_results("evaluation", None)
+        self.window.session.layers.remove("evaluation")
 
     def measure(self) -> None:
         self.run("measure")

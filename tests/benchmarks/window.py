@@ -23,17 +23,17 @@ class Session:
         from PySide6.QtCore import QTimer
         from PySide6.QtWidgets import QApplication
 
-        from workbench.gui import dialogs
         from workbench.gui.main_window import MainWindow
         from workbench.gui.start import prepare_threads
+        from workbench.gui.widgets import dialogs
 
         prepare_threads()
         dialogs.ask = lambda parent, text, answers=("OK",), details="": answers[0]
         dialogs.choose_folder = dialogs.choose_target = lambda *arguments: chosen
         self.application, self.window = QApplication(), MainWindow()
-        self.context, self.state, self.view = self.window.context, self.window.context.state, self.window.editor.view
+        self.tasks, self.state, self.view = self.window.tasks, self.window.editor.state, self.window.editor.view
         self.errors, self.beats, self._heart = [], [], QTimer(interval=5)
-        self.context.tasks.ended.connect(lambda task, error: self.errors.extend(filter(None, [error])))
+        self.tasks.ended.connect(lambda task, error: self.errors.extend(filter(None, [error])))
         self._heart.timeout.connect(lambda: self.beats.append(time.perf_counter()))
         self._heart.start()
         self.window.resize(1920, 1080)
@@ -50,7 +50,7 @@ class Session:
         """Seconds until it is done and drawn, and the longest that the window stood still meanwhile."""
         self.beats[:] = [time.perf_counter()]
         start()
-        self.until(is_done or (lambda: not self.context.tasks.running))
+        self.until(is_done or (lambda: not self.tasks.running))
         self.window.repaint()
         if self.errors:
             raise self.errors[0]
@@ -62,11 +62,11 @@ class Session:
 
     def open(self, path):
         found = self.timed(lambda: self.window.start(Path(path)), self.is_drawn)
-        self.until(lambda: not self.context.tasks.running)
+        self.until(lambda: not self.tasks.running)
         return found
 
     def close(self):
-        self.context.workspace.documents.clear()
+        self.window.session.workspace.documents.clear()
         self.window.close()
 
 
@@ -74,10 +74,10 @@ def command(name, source, out):
     """From choosing a command, with any form filled in, until its result is on screen or on disk."""
     from PySide6.QtWidgets import QLineEdit
 
-    from workbench.gui.dialogs import Form
+    from workbench.gui.widgets.dialogs import Form
 
-    session = Session(Path(out + ".eaf" * (name == "export_labels")))
-    window, tasks = session.window, session.context.tasks
+    session = Session(Path(f"{out}.eaf" if name == "export_labels" else out))
+    window, tasks = session.window, session.tasks
     session.open(source)
 
     def start():
@@ -130,7 +130,7 @@ def frame_rates(path, while_training):
     from PySide6.QtTest import QTest
 
     session = Session()
-    state, view, tasks = session.state, session.view, session.context.tasks
+    state, view, tasks = session.state, session.view, session.tasks
     session.open(path)
     if while_training:
         tasks.run("Training", lambda progress: [workbench.evaluate(DEMO, progress=progress) for _ in range(99)], print)

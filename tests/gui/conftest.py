@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
-from workbench.gui import dialogs
 from workbench.gui.main_window import MainWindow
+from workbench.gui.widgets import dialogs
 
 
 class Driver:
@@ -28,7 +28,8 @@ class Driver:
     def restart(self):
         self.close()
         self.window = window = MainWindow()
-        self.context, self.state, self.view = window.context, window.context.state, window.editor.view
+        self.session, self.tasks = window.session, window.tasks
+        self.state, self.view = window.editor.state, window.editor.view
         window.editor.player.play, window.editor.player.warm_up = self.played.append, lambda: None
         window.show()
 
@@ -51,7 +52,7 @@ class Driver:
         return self
 
     def wait(self):
-        self.qtbot.waitUntil(lambda: not self.context.tasks.running, timeout=240_000)
+        self.qtbot.waitUntil(lambda: not self.tasks.running, timeout=240_000)
         QApplication.processEvents()
 
     def draw(self):
@@ -76,6 +77,13 @@ class Driver:
 
     def run(self, name):
         self.window.commands.actions[name].trigger()
+
+    def push(self, parent, text):
+        next(each for each in parent.findChildren(QPushButton) if each.text() == text).click()
+
+    @property
+    def status(self):
+        return self.window.statusBar().currentMessage()
 
     def form(self):
         return next(form for form in self.window.findChildren(dialogs.Form) if form.isVisible())

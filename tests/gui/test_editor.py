@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget
 from tests.helpers import spoken, tier, vowel, write_noise
 from workbench import Annotation, Corpus, WorkbenchError, read_annotation, read_audio, write_annotation
 from workbench.corpus.workspace import Workspace
-from workbench.gui import start, theme
+from workbench.gui import start
 from workbench.gui.editor.label_field import IpaPalette
-from workbench.gui.panels.command_list import CommandList
-from workbench.gui.panels.spectral_slice import SpectralSlice
+from workbench.gui.editor.spectral_slice import SpectralSlice
+from workbench.gui.help.command_list import CommandList
+from workbench.gui.widgets import theme
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 LABELS = Annotation.of([tier("words", [0, 0.5, 1.5, 2], "|sea|"), tier("phones", [0, 0.5, 1, 1.5, 2], "|s|iy|")])
@@ -239,11 +240,14 @@ def test_search_step_replace_undo_and_export(editor, folder):
     editor.wait()
     assert "f0_mean" in editor.chosen.read_text()
     panel.template.setText(r"e\1")
+    editor.wait()
     assert panel.table.model().index(0, 0).data() == "iy → ey"
     panel.replace_button.click()
-    assert (len(editor.context.workspace.modified), editor.state.label.text) == (2, "ey")
+    editor.wait()
+    assert (len(editor.session.workspace.modified), editor.state.label.text) == (2, "ey")
     panel.undo_button.click()
-    assert editor.context.workspace.modified == []
+    editor.wait()
+    assert editor.session.workspace.modified == []
 
 
 @pytest.mark.parametrize(("suffix", "mark"), [(".pdf", b"%PDF"), (".svg", b">sea</text>"), (".png", b"PNG")])

@@ -8,18 +8,14 @@ import threading
 import pytest
 from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from workbench import read_annotation, write_annotation
 from workbench.annotation import edits
 from workbench.annotation.overlaps import disagreements
-from workbench.gui import context
-from workbench.gui.panels.manual import Manual
-from workbench.gui.panels.vowel_chart import VowelChart
-
-
-def click(parent, text):
-    next(each for each in parent.findChildren(QPushButton) if each.text() == text).click()
+from workbench.gui.editor import navigator
+from workbench.gui.help.manual import Manual
+from workbench.gui.vowels.chart import VowelChart
 
 
 def test_help_opens_the_manual_whose_links_and_search_work(app):
@@ -43,15 +39,15 @@ def test_an_unexpected_error_shows_a_log_to_copy_and_keeps_the_edits(app, small,
     app.open(small).type("mine")
     start = {
         "window": lambda fail: QTimer.singleShot(0, fail),
-        "task": lambda fail: app.context.tasks.run("Failing", lambda _: fail(), print),
+        "task": lambda fail: app.tasks.run("Failing", lambda _: fail(), print),
         "thread": lambda fail: threading.Thread(target=fail).start(),
     }
     start[where](lambda: {}["<b>missing"])
     app.qtbot.waitUntil(lambda: app.window.faults.dialog is not None)
-    click(app.window.faults.dialog, "Copy the log")
+    app.push(app.window.faults.dialog, "Copy the log")
     assert "KeyError: '<b>missing'" in QApplication.clipboard().text()
     assert app.state.document.is_modified
-    click(app.window.faults.dialog, "Save all edits")
+    app.push(app.window.faults.dialog, "Save all edits")
     assert read_annotation(small / "awb/sentence-1.TextGrid")["words"].labels[0].text == "mine"
 
 
@@ -81,10 +77,10 @@ def test_the_spectrogram_is_drawn_and_labels_edited_while_tracks_are_still_compi
 
 
 def test_large_labels_are_read_and_saved_while_the_window_goes_on(app, small, monkeypatch):
-    monkeypatch.setattr(context, "LARGE_LABELS", 0)
+    monkeypatch.setattr(navigator, "LARGE_LABELS", 0)
     app.open(small).type("a")
     ticks = []
-    QTimer.singleShot(0, lambda: ticks.append(app.context.tasks.is_waiting))
+    QTimer.singleShot(0, lambda: ticks.append(app.tasks.is_waiting))
     app.run("save")
     assert (ticks, app.state.document.is_modified) == ([True], False)
     assert read_annotation(small / "awb/sentence-1.TextGrid")["words"].labels[0].text == "a"
@@ -97,7 +93,7 @@ def test_a_proposal_is_offered_only_with_its_recording(app, small):
     for command in ("next_recording", "previous_recording"):
         app.run(command)
         seen.append(offer.isVisible())
-    click(offer, "Discard")
+    app.push(offer, "Discard")
     assert (seen, offer.isVisible(), app.lanes) == ([False, True], False, ["words", "phones"])
 
 
@@ -113,7 +109,7 @@ def test_a_second_labeller_shows_under_the_first_with_the_differences_marked(app
     app.wait()
     assert app.lanes == ["words", "bo", "phones", "bo"]
     lane = app.state.lanes[3]
-    assert [span[:2] for span in disagreements(lane.reference, lane.tier, 0, 9)] == [labels.tiers[1].labels[2][:2]]
+    assert [span.span for span in disagreements(lane.reference, lane.tier, 0, 9)] == [labels.tiers[1].labels[2].span]
 
 
 def test_the_vowel_chart_exports_on_white_whatever_the_theme(app, small, tmp_path):
@@ -123,7 +119,8 @@ def test_the_vowel_chart_exports_on_white_whatever_the_theme(app, small, tmp_pat
     chart = app.window.findChild(VowelChart)
     for name in ("chart.svg", "chart.png"):
         app.chosen = tmp_path / name
-        click(chart, "Figure…")
+        app.push(chart, "Figure…")
+        app.wait()
     app.run("theme_light")
     assert all(f">{text}" in (tmp_path / "chart.svg").read_text() for text in ("iy", "F1 (Hz)"))
     picture = QImage(str(tmp_path / "chart.png"))

@@ -5,9 +5,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
 from workbench import measure
-from workbench.gui.item_table import ItemTable
-from workbench.gui.panels.explanation import ExplanationDialog
-from workbench.gui.panels.listening import ListeningDialog
+from workbench.gui.listening.dialog import ListeningDialog
+from workbench.gui.recognition.explanation import ExplanationDialog
+from workbench.gui.widgets.item_table import ItemTable
 from workbench.vowels.listeners import context_span
 
 LEFT = Qt.MouseButton.LeftButton
@@ -17,7 +17,7 @@ def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, t
     app.open(small)
     QTest.mouseClick(app.window.train_button, LEFT)
     app.type("still editing")
-    assert app.context.tasks.running
+    assert app.tasks.running
     app.wait()
     assert app.state.annotation["words"].labels[0].text == "still editing"
     assert "pairwise" in app.lanes[2:4]
@@ -26,6 +26,7 @@ def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, t
     app.draw()
 
     panel = app.window.side.content("Results")
+    assert panel.stale.isVisible()
     panel.which.setCurrentText("Vowels: pairwise")
     confusion = panel.matrix.confusion
     row = int(confusion.counts.diagonal().argmax())
@@ -47,14 +48,23 @@ def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, t
     app.window.commands.run("accept_result")
     assert {label.source for label in app.state.annotation["obstruent"].labelled} == {"model"}
     app.chosen = tmp_path / "out"
-    panel._export()
+    app.push(panel, "Export…")
+    assert "labels have changed" in app.asked.pop()
+    assert not app.chosen.exists()
+    while app.state.document.history.done:
+        app.press("Ctrl+Z")
+    app.window.navigator.open(app.session.workspace.corpus.catalogue.recordings[0])
+    while app.state.document.history.done:
+        app.press("Ctrl+Z")
+    assert panel.stale.isHidden()
+    app.push(panel, "Export…")
     app.wait()
     assert (tmp_path / "out/report.html").exists()
 
 
 def test_cancel_stops_training(app, small):
     app.open(small).press("Ctrl+T")
-    app.context.tasks.cancel_button.click()
+    app.tasks.cancel_button.click()
     app.wait()
     assert (app.lanes, app.window.statusBar().currentMessage()) == (["words", "phones"], "Cancelled.")
     assert app.window.train_button.isEnabled()

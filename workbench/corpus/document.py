@@ -6,6 +6,7 @@ from pathlib import Path
 from workbench.annotation.edits import blank_tier
 from workbench.annotation.history import Change, History
 from workbench.annotation.model import Annotation
+from workbench.annotation.results import holds_work, with_results
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.journal import Journal
@@ -24,6 +25,7 @@ class Document:
         self.notices: list[str] = []
         self._saved = self._load()
         self.history = History(self._saved)
+        self._compared = self._saved, self._saved, False
 
     def _load(self) -> Annotation:
         """Labels that cannot be read leave the recording open without them; their file is never lost."""
@@ -56,7 +58,12 @@ class Document:
 
     @property
     def is_modified(self) -> bool:
-        return self.annotation != self._saved
+        """The last answer is kept, since the window asks thousands of documents after each key."""
+        annotation, saved, differs = self._compared
+        if annotation is not self.annotation or saved is not self._saved:
+            annotation, saved = self.annotation, self._saved
+            self._compared = annotation, saved, (differs := annotation != saved)
+        return differs
 
     @property
     def is_changed_elsewhere(self) -> bool:
@@ -90,6 +97,27 @@ class Document:
         self._saved = self._load()
         self.edit(self._saved, "reload")
 
+    def merge_results(self) -> bool:
+        """Take in what models have written on disk, round the unsaved edits, and return whether that was done.
+
+        It is not if a person's work has changed there too. Saving then asks which version to keep.
+        """
+        if (stamp := label_stamp(self.recording)) == self.stamp or self._is_unreadable:
+            return False
+        labels, duration = self.corpus.labels, self.audio.duration
+        try:
+            stored = labels.load(self.recording)
+        except FileError:
+            return False
+        on_disk = labels.fitted(stored.annotation, duration)
+        if _handwork(on_disk) != _handwork(self._saved):
+            return False
+        deleted = {tier.name for tier in self._saved.tiers} - {tier.name for tier in self.annotation.tiers}
+        results = [t for t in on_disk.tiers if t.model and t.name not in deleted and t != self._saved.find(t.name)]
+        self._saved, self._record, self.stamp = on_disk, stored.record, stamp
+        self.edit(labels.fitted(with_results(self.annotation, results), duration), "adding results")
+        return True
+
     def restore(self, version: Version) -> None:
         """Bring back an earlier version, as one edit that has yet to be saved."""
         earlier = self.corpus.labels.fitted(self.corpus.labels.read_file(version.path), self.audio.duration)
@@ -109,3 +137,9 @@ class Document:
         self._saved, self.stamp, self._is_unreadable = self.annotation, label_stamp(self.recording), False
         self._changed(None)
         return path
+
+
+def _handwork(annotation: Annotation) -> object:
+    """All that may be a person's in an annotation, in a form that can be compared."""
+    worked = filter(holds_work, annotation.tiers)
+    return annotation.checked, [(tier.name, tier.labels.where(~tier.is_untouched), tier.finished) for tier in worked]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from textwrap import shorten
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -11,31 +10,36 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSizePolicy, QSta
 
 from workbench.annotation.edits import EditError
 from workbench.errors import WorkbenchError
-from workbench.gui import dialogs, side_panel, theme
-from workbench.gui.aligning import Aligning
-from workbench.gui.commands import Command, Commands
-from workbench.gui.comparing import comparing_commands
-from workbench.gui.context import Context
+from workbench.gui.aligning.commands import Aligning
+from workbench.gui.comparing.commands import Comparing
+from workbench.gui.corpus.commands import corpus_commands
+from workbench.gui.corpus.corpus_list import CorpusList
+from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.label_commands import label_commands
+from workbench.gui.editor.navigator import Navigator
 from workbench.gui.editor.tier_commands import tier_commands
 from workbench.gui.editor.view_commands import view_commands
-from workbench.gui.exports import export_commands
-from workbench.gui.faults import Faults
-from workbench.gui.files import Files, demo_corpus
-from workbench.gui.help import help_commands, show_manual
-from workbench.gui.panels.corpus_list import CorpusList
-from workbench.gui.panels.corpus_settings import edit_corpus_settings
-from workbench.gui.panels.review_panel import ReviewPanel
-from workbench.gui.panels.search_panel import SearchPanel
-from workbench.gui.recognition import Recognition
-from workbench.gui.side_panel import SidePanel
-from workbench.gui.studio.studio import Studio
-from workbench.gui.tasks import Task
-from workbench.gui.training import Training
-from workbench.gui.vowel_studies import VowelStudies
-from workbench.gui.widgets import button, configured, empty_state, menu_text
+from workbench.gui.files.commands import Files, demo_corpus
+from workbench.gui.files.exports import export_commands
+from workbench.gui.help.commands import help_commands, show_manual
+from workbench.gui.listening.commands import listening_commands
+from workbench.gui.recognition.commands import Recognition
+from workbench.gui.review.panel import ReviewPanel
+from workbench.gui.search.panel import SearchPanel
+from workbench.gui.session.work_session import WorkSession
+from workbench.gui.shell import side_panel
+from workbench.gui.shell.commands import Command, Commands
+from workbench.gui.shell.faults import Faults
+from workbench.gui.shell.messages import Messages
+from workbench.gui.shell.preferences import PreferenceStore
+from workbench.gui.shell.side_panel import SidePanel
+from workbench.gui.shell.tasks import Tasks
+from workbench.gui.studio.commands import Studio
+from workbench.gui.training.commands import Training
+from workbench.gui.vowels.commands import VowelStudies
+from workbench.gui.widgets import theme
+from workbench.gui.widgets.builders import button, configured, empty_state, menu_text
 from workbench.playback.devices import DeviceError
-from workbench.progress import Cancelled
 
 _MENUS = "File Edit View Play Select Boundary Tier Corpus Record Align Recognise Vowels Help"
 _TOOLS = (
@@ -51,18 +55,13 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         configured(self, acceptDrops=True)
-        self.context = context = Context(self)
-        self.editor, self.preferences = context.editor, context.preferences
+        self.preferences = PreferenceStore(self)
         theme.apply(self.preferences.values.theme)
-        self.files, self.corpus_list, self.side = Files(context), CorpusList(context), SidePanel()
-        self.training = Training(context, self.side, partial(show_manual, self, "tutorial.md"))
-        self.recognition, self.vowel_studies = Recognition(context), VowelStudies(context, self.side)
-        self.search, self.aligning = SearchPanel(context), Aligning(context)
-        self.review = ReviewPanel(context, self.training.suspects, partial(self.side.reveal, "Review"))
-        self.faults = Faults(self, self.files.save_all)
-        self.studio = Studio(context, self.files)
-        self.side.add("Review", self.review)
-        self.side.add("Search", self.search)
+        self.session, self.messages = WorkSession(), Messages(self)
+        self.tasks, self.editor, self.side = Tasks(self.messages), Editor(self.preferences), SidePanel()
+        self.session.closing.connect(self.tasks.cancel)
+        self.navigator = Navigator(self.session, self.editor, self.tasks, self.messages)
+        self._add_features()
         self._lay_out()
         self.commands = Commands(self, self.editor, self.preferences, _MENUS.split())
         self._recent = self.commands.menu("File/Open recent")
@@ -74,22 +73,41 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromBase64(self.preferences.values.geometry.encode()))
         self.restoreState(QByteArray.fromBase64(self.preferences.values.layout.encode()))
 
+    def _add_features(self) -> None:
+        session, navigator, side, tasks, messages = self.session, self.navigator, self.side, self.tasks, self.messages
+        self.files = Files(session, navigator, tasks, messages)
+        self.faults = Faults(self, self.files.save_all)
+        self.corpus_list = CorpusList(session, navigator, tasks)
+        self.training = Training(session, navigator, side, tasks, messages, partial(show_manual, self, "tutorial.md"))
+        self.recognition = Recognition(session, self.editor.state, tasks, messages)
+        self.vowel_studies = VowelStudies(session, navigator, side, tasks, messages)
+        self.aligning = Aligning(session, self.editor, tasks, messages)
+        self.comparing = Comparing(session, tasks, messages)
+        self.studio = Studio(session, navigator, tasks, messages, self.files.open)
+        self.review = ReviewPanel(session, navigator, tasks, self.training.suspects, partial(side.reveal, "Review"))
+        self.search = SearchPanel(session, navigator, tasks, partial(side.reveal, "Search"))
+        side.add("Review", self.review)
+        side.add("Search", self.search)
+
     def start(self, path: Path | None) -> None:
         """Offer any unsaved work back; else open `path`, or what was open last time, or the demo."""
         if self.preferences.problem:
-            self.context.say(f"Using the default preferences. {self.preferences.problem}")
+            self.messages.say(f"Using the default preferences. {self.preferences.problem}")
         last = next((Path(each) for each in self.preferences.values.recent[:1] if Path(each).exists()), None)
         if not self.files.offer_recovery():
             self.files.open(path or last or demo_corpus())
 
     def _all_commands(self) -> Iterator[Command]:
-        """In the order of the menus' entries."""
-        yield from (*self.files.commands(), *export_commands(self.context))
-        yield from (*label_commands(self.editor), *view_commands(self.editor), *tier_commands(self.editor))
-        yield from self._own_commands()
-        for part in (self.training, self.recognition, self.vowel_studies, self.aligning, self.review, self.studio):
-            yield from part.commands()
-        yield from (*comparing_commands(self.context), *help_commands(self, self.commands))
+        """Yield the commands in the order of the menus' entries."""
+        session, editor, tasks, messages = self.session, self.editor, self.tasks, self.messages
+        yield from (*self.files.commands(), *export_commands(editor, tasks, messages))
+        yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
+        yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
+        for feature in (self.search, self.training, self.recognition, self.vowel_studies):
+            yield from feature.commands()
+        yield from listening_commands(session, editor, tasks, messages)
+        yield from (*self.aligning.commands(), *self.review.commands(), *self.studio.commands())
+        yield from (*self.comparing.commands(), *help_commands(self, self.commands))
 
     def _lay_out(self) -> None:
         opener = button("Open a folder…", lambda: self.commands.run("open_folder"), "primary")
@@ -108,7 +126,7 @@ class MainWindow(QMainWindow):
             self._dock("Panels", self.side, areas.RightDockWidgetArea),
         ]
         self.resizeDocks(self._docks, [165, side_panel.WIDTH], Qt.Orientation.Horizontal)
-        self.statusBar().addPermanentWidget(self.context.tasks)
+        self.statusBar().addPermanentWidget(self.tasks)
         self.statusBar().setSizeGripEnabled(False)
 
     def _dock(self, name: str, content: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
@@ -139,46 +157,21 @@ class MainWindow(QMainWindow):
                 widget.addAction(self.commands.actions[name])
 
     def _own_commands(self) -> list[Command]:
-        context = self.context
-
-        def find() -> None:
-            self.side.reveal("Search")
-            self.search.pattern.setFocus()
-            self.search.pattern.selectAll()
-
         def dock_toggle(name: str, text: str, dock: QDockWidget, keys: str) -> Command:
             return Command(
                 name, "View", text, lambda: dock.setVisible(dock.isHidden()), keys, checked=lambda: not dock.isHidden()
             )
 
-        opened = partial(Command, enabled=lambda: context.workspace)
         return [
             Command("quit", "File", "Quit", self.close, "Ctrl+Q", starts_group=True),
-            Command("find", "Edit", "Find and replace…", find, "Ctrl+F", "search", starts_group=True),
-            Command("find_next", "Edit", "Next hit", partial(self.search.table.step, 1), "Ctrl+G"),
-            Command("find_previous", "Edit", "Previous hit", partial(self.search.table.step, -1), "Ctrl+Shift+G"),
             dock_toggle("show_corpus", "Corpus list", self._docks[0], "F9"),
             dock_toggle("show_panels", "Side panels", self._docks[1], "F10"),
-            opened("next_recording", "Corpus", "Next recording", partial(self.corpus_list.step, 1), "Ctrl+PgDown"),
-            opened(
-                "previous_recording", "Corpus", "Previous recording", partial(self.corpus_list.step, -1), "Ctrl+PgUp"
-            ),
-            opened("rescan", "Corpus", "Look for new recordings", self.corpus_list.scan, "F5"),
-            Command(
-                "corpus_settings",
-                "Corpus",
-                "Corpus settings…",
-                partial(edit_corpus_settings, context),
-                enabled=lambda: context.is_ready,
-            ),
         ]
 
     def _connect(self) -> None:
-        context = self.context
-        for signal in (context.state.selected, context.corpus_opened, context.documents_changed, context.tasks.changed):
-            signal.connect(self._refresh)
-        context.corpus_opened.connect(self.side.clear_all)
-        context.tasks.ended.connect(self._task_ended)
+        self.editor.state.selected.connect(self._refresh)
+        self.tasks.changed.connect(self._refresh)
+        self.session.readiness_changed.connect(self._refresh)
         self.preferences.changed.connect(self._restyle)
         self.commands.failed.connect(self._failed)
         self.editor.failed.connect(self._failed)
@@ -194,9 +187,9 @@ class MainWindow(QMainWindow):
         self._refresh()
 
     def _refresh(self) -> None:
-        document = self.context.state.document
+        document = self.editor.state.document
         self._pages.setCurrentWidget(self.studio.page or (self.editor if document else self._welcome))
-        name = f"{document.recording.name}{' •' * document.is_modified} — " if document else ""
+        name = f"{document.recording.name}{' •' if document.is_modified else ''} — " if document else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}Speech Workbench")
         self.commands.refresh()
 
@@ -227,19 +220,9 @@ class MainWindow(QMainWindow):
     def _failed(self, error: Exception) -> None:
         """What would recur at every key press goes to the status bar, not into a box."""
         if isinstance(error, EditError | DeviceError):
-            self.context.say(str(error))
+            self.messages.say(str(error))
         else:
-            self.context.complain(error)
-
-    def _task_ended(self, task: Task, error: Exception | None) -> None:
-        problems = list(map(str, task.progress.problems))
-        if isinstance(error, Cancelled):
-            if not task.is_quiet and not self.context.tasks.is_running(task.title):
-                self.context.say("Cancelled.")
-        elif error or problems:
-            heading = f"{task.title}: problems with {len(problems):,} of the files. The rest is done."
-            text = str(error) if error else "\n\n".join([heading, *(shorten(problem, 400) for problem in problems[:3])])
-            dialogs.ask(self, text, details="\n".join(problems[:5000]))
+            self.messages.complain(error)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
@@ -266,8 +249,8 @@ class MainWindow(QMainWindow):
         try:
             self.preferences.save()
         except WorkbenchError as error:
-            self.context.complain(error)
+            self.messages.complain(error)
         self.hide()  # a worker may take a moment to stop
-        self.context.use(None)
-        self.context.tasks.shut_down()
+        self.session.open(None)
+        self.tasks.shut_down()
         self.editor.shut_down()

@@ -55,9 +55,9 @@ def start(path: Path | None) -> int:
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
-    from workbench.gui.faults import start_log
     from workbench.gui.main_window import MainWindow
-    from workbench.gui.widgets import configured
+    from workbench.gui.shell.faults import start_log
+    from workbench.gui.widgets.builders import configured
 
     prepare_threads()
     application = configured(

@@ -10,8 +10,8 @@ from workbench.gui.editor.signal_painter import LONGEST_TRACKS
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tiles import Tiles
 from workbench.gui.editor.view import EditorView
-from workbench.gui.preferences import PreferenceStore
-from workbench.gui.widgets import column, configured, label, menu_text, row
+from workbench.gui.shell.preferences import PreferenceStore
+from workbench.gui.widgets.builders import column, configured, label, menu_text, row
 from workbench.playback.player import Player, Playing
 
 _SCROLL_STEPS = 1000  # a second
@@ -82,7 +82,7 @@ class Editor(QWidget):
         self._clock.start()
 
     def play_or_stop(self) -> None:
-        """The selection, or from the cursor to the end of the view."""
+        """Stop, or play the selection, or play from the cursor to the end of the view."""
         (start, end), (left, right) = self.state.selection, self.state.view
         if self.player.position() is not None:
             self.player.stop()
@@ -117,7 +117,8 @@ class Editor(QWidget):
         self.notice.setVisible(bool(notices))
         for number, suggestion in enumerate(self._suggestions):
             texts = self.field.completions[number : number + 1]
-            suggestion.setText("↓ " * (number == 0) + menu_text("".join(texts)[:16]))
+            text = menu_text("".join(texts)[:16])
+            suggestion.setText(f"↓ {text}" if number == 0 else text)
             suggestion.setVisible(bool(texts))
         if self.state.document and self.state.lane and not self.state.result:
             scene = self.view.scene
@@ -141,7 +142,7 @@ class Editor(QWidget):
         self.readout.setText("     ".join(self._readings()))
 
     def _readings(self) -> list[str]:
-        """At the cursor, or as means over the selection."""
+        """Return the read-outs at the cursor, or their means over the selection."""
         (start, end), shown = self.state.selection, self.state.preferences.values
         parts = [f"{start:.4f} s" if start == end else f"{start:.4f}–{end:.4f} s  ({(end - start) * 1000:.1f} ms)"]
         if end - start > LONGEST_TRACKS:
@@ -155,4 +156,6 @@ class Editor(QWidget):
         parts += reading("formants", "F{1} {0}", slice(1, 5)) if shown.show_formants else []
         parts += reading("intensity", "{} dB") if shown.show_intensity else []
         is_wide = self.state.view[1] - self.state.view[0] > LONGEST_TRACKS
-        return parts + [f"(zoom in to {LONGEST_TRACKS} s to see tracks)"] * (is_wide and len(parts) > 1)
+        if is_wide and len(parts) > 1:
+            parts.append(f"(zoom in to {LONGEST_TRACKS} s to see tracks)")
+        return parts

@@ -4,11 +4,11 @@ from functools import partial
 
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
-from workbench.gui.commands import Command, toggle
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.gestures import moving_with, zero_crossing
 from workbench.gui.editor.label_field import IpaPalette
 from workbench.gui.editor.state import EditorState
+from workbench.gui.shell.commands import Command, toggle
 
 
 def _add(state: EditorState, tier_indices: list[int]) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QToolButton, QWid
 
 from workbench.annotation import edits
 from workbench.gui.editor.state import EditorState
-from workbench.gui.widgets import column, configured, label, menu_text, tooltip
+from workbench.gui.widgets.builders import column, configured, label, menu_text, tooltip
 from workbench.phonetics import ipa
 
 

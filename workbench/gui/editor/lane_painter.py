@@ -11,12 +11,14 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticT
 from workbench.annotation.label import Label
 from workbench.annotation.model import Tier
 from workbench.annotation.overlaps import disagreements
-from workbench.gui.editor.lanes import Lane
 from workbench.gui.editor.scene import Axis
-from workbench.gui.theme import Theme, tint
+from workbench.gui.session.lanes import Lane, has_firm_start
+from workbench.gui.widgets.builders import clipped
+from workbench.gui.widgets.theme import Theme, tint
 
-_CLOSEST = 4  # pixels between the boundaries that are drawn
-_POINT_ROOM = 80  # pixels on either side
+_CLOSEST = 4  # Boundaries are drawn at least so many pixels apart.
+_POINT_ROOM = 80  # A point's text may take so many pixels on either side.
+_MOST_CHARACTERS = 1000  # No more than these fit in the widest label.
 Align = Qt.AlignmentFlag
 
 
@@ -85,7 +87,7 @@ class LanePainter:
         """Centred between two x's, and on y."""
         if not text or right - left < 7:
             return
-        if fitting := _fitting(text, self._fonts, min(int(right - left) // 2 * 2, 2000)):
+        if fitting := _fitting(clipped(text, _MOST_CHARACTERS), self._fonts, min(int(right - left) // 2 * 2, 2000)):
             key, shaped, width, height = fitting
             if key != self._font_in_use:
                 self.painter.setFont(_font(key))
@@ -132,10 +134,13 @@ class LanePainter:
         lines: dict[bool, list[QLineF]] = {True: [], False: []}
         is_all_firm = not (is_own and self.marks_sources)
         self.painter.setPen(QColor(self.theme.text))
+        before: Label | None = None
         for label, x, left, right in zip(labels, starts.tolist(), lefts.tolist(), rights.tolist(), strict=True):
             if tier.is_points or label.start > tier.start:
+                is_firm = is_all_firm or has_firm_start(label, before if before and before.end == label.start else None)
                 for a, b in strokes:
-                    lines[is_all_firm or label.trusted].append(QLineF(x, a, x, b))
+                    lines[is_firm].append(QLineF(x, a, x, b))
+            before = label
             if label.text and right - left > _CLOSEST:
                 if not lane.inventory.accepts(label.text):
                     self._mark(QRectF(left, top, right - left, box.height()))

@@ -16,8 +16,8 @@ from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.signal_painter import SignalPainter
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tiles import Tiles
-from workbench.gui.figures import figure_painter
-from workbench.gui.theme import LIGHT, Theme, tint
+from workbench.gui.widgets.figures import figure_painter
+from workbench.gui.widgets.theme import LIGHT, Theme, tint
 
 _PRINT_DENSITY = 3.125  # 300 dots an inch
 

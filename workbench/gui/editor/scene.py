@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetrics
 
 from workbench.acoustics.sound import Array
-from workbench.gui.editor.lanes import Lane
+from workbench.gui.session.lanes import Lane
 
 Times = TypeVar("Times", float, Array)
 

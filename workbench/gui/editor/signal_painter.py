@@ -13,8 +13,8 @@ from workbench.formats.audio import AudioFile
 from workbench.gui.editor.scene import Axis, ticks
 from workbench.gui.editor.tile_kinds import STEPS_PER_DB, Spectra, Waveform
 from workbench.gui.editor.tiles import Tiles
-from workbench.gui.preferences import Preferences
-from workbench.gui.theme import LIGHT, Theme
+from workbench.gui.shell.preferences import Preferences
+from workbench.gui.widgets.theme import LIGHT, Theme
 
 LONGEST_TRACKS = 60  # seconds in view; beyond this tracks are an unreadable smear
 _FORMANT_RANGE = 40  # dB below the recording's peak, under which formants are not drawn

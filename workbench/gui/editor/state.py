@@ -6,19 +6,18 @@ from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.annotation.label import Label
+from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import with_accepted
 from workbench.annotation.tiling import fitted
-from workbench.corpus.corpus import Corpus
+from workbench.corpus.conventions import Conventions
 from workbench.corpus.document import Document
 from workbench.corpus.inventories import inventory
 from workbench.formats.audio import AudioFile
-from workbench.gui.editor.lanes import Lane, arranged
-from workbench.gui.preferences import PreferenceStore
+from workbench.gui.session.lanes import Lane, arranged
+from workbench.gui.shell.preferences import PreferenceStore
 from workbench.phonetics.phone_sets import built_in
 
-Span = tuple[float, float]
 _FIRST_VIEW = 10.0  # seconds
 _NARROWEST = 0.002
 
@@ -27,7 +26,7 @@ class EditorState(QObject):
     opened = Signal()
     edited = Signal()
     selected = Signal()
-    moved = Signal()  # anything that only needs painting again
+    moved = Signal()  # Something has changed that only needs painting again.
 
     def __init__(self, preferences: PreferenceStore, parent: QObject) -> None:
         super().__init__(parent)
@@ -36,9 +35,10 @@ class EditorState(QObject):
         self.view: Span = (0.0, 1.0)
         self.selection: Span = (0.0, 0.0)
         self.tier_index = 0
-        self.result: Lane | None = None  # the result lane last clicked, until one of the recording's own is
+        self.result: Lane | None = None  # This result lane was clicked last, and none of the recording's own since.
+        self.listed_result = ""  # The selection was chosen from a list of the results in the lane with this title.
         self.lanes: list[Lane] = []
-        self._understood: Corpus | None = None
+        self._conventions: Conventions | None = None
         self._results: list[Lane] = []
         self._preview: Annotation | None = None
         self._earlier_view = self.view
@@ -46,6 +46,7 @@ class EditorState(QObject):
 
     def open(self, document: Document | None, results: list[Lane]) -> None:
         self.document, self._results, self._preview, self.result = document, results, None, None
+        self.listed_result = ""
         if document:
             self.audio: AudioFile = document.corpus.catalogue.audio(document.recording)
             self.view = self._earlier_view = (max(0.0, self.annotation.start), min(self.annotation.end, _FIRST_VIEW))
@@ -54,9 +55,9 @@ class EditorState(QObject):
         self.opened.emit()
         self.selected.emit()
 
-    def understand(self, corpus: Corpus | None) -> None:
-        """Called once the corpus's phone set and tier scheme are loaded, so that nothing here waits for them."""
-        self._understood = corpus
+    def use_conventions(self, conventions: Conventions | None) -> None:
+        """Take conventions whose phone set and tier scheme are loaded already, so that nothing here waits for them."""
+        self._conventions = conventions
         self._arrange()
 
     def show_results(self, results: list[Lane]) -> None:
@@ -79,7 +80,7 @@ class EditorState(QObject):
 
     @property
     def lane(self) -> Lane | None:
-        """That of the selected tier, unless it is hidden."""
+        """The selected tier has this lane, unless it is hidden."""
         return next((lane for lane in self.lanes if lane.index == self.tier_index), None)
 
     @property
@@ -110,27 +111,27 @@ class EditorState(QObject):
         self.edit(self.annotation.with_tier(self.tier_index, tier), description, run)
 
     def accept(self, results: Iterable[Tier], description: str) -> None:
-        """As one edit. The labels stay marked as a model's until a person edits or checks them."""
+        """Merge results as one edit. They stay marked as a model's until a person edits or checks them."""
         self.edit(fitted(with_accepted(self.annotation, list(results)), self.audio.duration)[0], description)
 
     def refresh(self) -> None:
-        """After the document has changed."""
+        """Catch up with a change to the document."""
         self._preview = None
         self._arrange()
         self.edited.emit()
         self.selected.emit()
 
     def _arrange(self) -> None:
-        annotation, corpus, preferences = self.annotation, self._understood, self.preferences.values
+        annotation, conventions, preferences = self.annotation, self._conventions, self.preferences.values
         own = [Lane(tier.name, tier, index) for index, tier in enumerate(annotation.tiers)]
-        if corpus:
+        if conventions:
 
             @lru_cache(maxsize=1024)
             def converted(text: str) -> str:
-                phone = corpus.conventions.phone(text)
+                phone = conventions.phone(text)
                 return (phone and built_in(preferences.notation).spell(phone)) or text
 
-            own = [replace(lane, inventory=inventory(corpus.conventions, lane.tier)) for lane in own]
+            own = [replace(lane, inventory=inventory(conventions, lane.tier)) for lane in own]
             if preferences.notation != "written":
                 own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
         self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)
@@ -172,7 +173,7 @@ class EditorState(QObject):
         low, high = self.limits
         self.selection = min(max(min(start, end), low), high), max(min(max(start, end), high), low)
         if tier_index is not None:
-            self.tier_index, self.result = tier_index, None
+            self.tier_index, self.result, self.listed_result = tier_index, None, ""
         self.selected.emit()
 
     def reveal(self, widest: float | None = None) -> None:

@@ -6,10 +6,10 @@ from functools import partial
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
 from workbench.annotation.label_array import Labels
-from workbench.gui.commands import Command
-from workbench.gui.dialogs import Form
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.state import EditorState
+from workbench.gui.shell.commands import Command
+from workbench.gui.widgets.dialogs import Form
 from workbench.phonetics.phone_sets import BUILT_IN, built_in, guess_phone_set
 
 NOTATIONS = {"ipa": "IPA", "sampa": "X-SAMPA", "arpabet": "ARPABET"}

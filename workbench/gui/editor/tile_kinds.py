@@ -8,7 +8,7 @@ from workbench.acoustics.sound import Array
 from workbench.acoustics.spectrogram import short_time_spectrum
 from workbench.acoustics.windows import decibels
 from workbench.formats.audio import AudioFile
-from workbench.gui.preferences import Analysis
+from workbench.gui.shell.preferences import Analysis
 
 COLUMNS = 256
 LOWEST_DB, STEPS_PER_DB = -70, 1.5  # how levels are packed into bytes

@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, Signal
 from workbench.acoustics.sound import Array
 from workbench.formats.audio import AudioFile
 from workbench.gui.editor.tile_kinds import COLUMNS, TRACK_BLOCK, Spectra, Waveform, track_block
-from workbench.gui.preferences import Analysis
+from workbench.gui.shell.preferences import Analysis
 
 
 class Strip(NamedTuple):

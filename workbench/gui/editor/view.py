@@ -18,14 +18,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.annotation import edits
-from workbench.gui import theme
 from workbench.gui.editor.gestures import GRAB, Dividing, Dragging, Gesture, Modifiers, Selecting, moving_with
-from workbench.gui.editor.lanes import Lane
 from workbench.gui.editor.picture import paint_picture
 from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tiles import Tiles
-from workbench.gui.widgets import tooltip
+from workbench.gui.session.lanes import Lane
+from workbench.gui.widgets import theme
+from workbench.gui.widgets.builders import tooltip
 
 _RING = 4  # the radius of the rings on the cursor, which add a boundary when clicked
 

@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from workbench.gui.commands import Command, options, toggle
-from workbench.gui.dialogs import Form
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.tier_commands import NOTATIONS
-from workbench.gui.preferences import Analysis
+from workbench.gui.shell.commands import Command, options, toggle
+from workbench.gui.shell.preferences import Analysis
+from workbench.gui.shell.tasks import Tasks
+from workbench.gui.widgets.dialogs import Form
 
 
 def _analysis_settings(editor: Editor) -> None:
@@ -32,13 +33,13 @@ def _choose_channel(editor: Editor) -> None:
     form.ask(lambda: state.use_channel(chosen.currentIndex()))
 
 
-def _slice(editor: Editor) -> None:
-    from workbench.gui.panels.spectral_slice import SpectralSlice
+def _slice(editor: Editor, tasks: Tasks) -> None:
+    from workbench.gui.editor.spectral_slice import SpectralSlice
 
-    (editor.findChild(SpectralSlice) or SpectralSlice(editor)).show()
+    (editor.findChild(SpectralSlice) or SpectralSlice(editor, tasks)).show()
 
 
-def view_commands(editor: Editor) -> list[Command]:
+def view_commands(editor: Editor, tasks: Tasks) -> list[Command]:
     state, preferences = editor.state, editor.state.preferences
     command = partial(Command, enabled=lambda: state.document, in_editor=True)
 
@@ -81,7 +82,7 @@ def view_commands(editor: Editor) -> list[Command]:
         toggle(preferences, "show_pitch", "View", "Pitch", icon="pitch"),
         toggle(preferences, "show_formants", "View", "Formants", icon="formants"),
         toggle(preferences, "show_intensity", "View", "Intensity", icon="intensity"),
-        command("spectral_slice", "View", "Spectral slice", partial(_slice, editor), "Ctrl+L"),
+        command("spectral_slice", "View", "Spectral slice", partial(_slice, editor, tasks), "Ctrl+L"),
         Command(
             "analysis_settings", "View", "Analysis settings…", partial(_analysis_settings, editor), icon="settings"
         ),

@@ -11,12 +11,12 @@ from workbench.acoustics.sound import Sound
 from workbench.acoustics.spectrogram import spectrogram
 from workbench.acoustics.windows import decibels
 from workbench.formats.audio import AudioFile
-from workbench.gui import theme
 from workbench.gui.editor.scene import Axis
 from workbench.gui.editor.signal_painter import SignalPainter
 from workbench.gui.editor.tiles import Tiles
-from workbench.gui.preferences import Preferences
-from workbench.gui.widgets import configured
+from workbench.gui.shell.preferences import Preferences
+from workbench.gui.widgets import theme
+from workbench.gui.widgets.builders import configured
 from workbench.recording.prompts import Prompt
 
 Align = Qt.AlignmentFlag
@@ -128,7 +128,7 @@ class LiveDisplay(QWidget):
             painter.setPen(QColor(colours.text))
             painter.drawLines([QLineF(x(limit), meter.top(), x(limit), meter.bottom()) for limit in self._limits])
             painter.drawText(
-                meter.adjusted(6, 0, 0, 0), Align.AlignVCenter, f"{self.level:.0f} dBFS" + " overload" * bool(is_over)
+                meter.adjusted(6, 0, 0, 0), Align.AlignVCenter, f"{self.level:.0f} dBFS{' overload' if is_over else ''}"
             )
 
 

@@ -4,16 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeyEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workbench.acoustics.sound import Sound
 from workbench.formats.audio import AudioFile
-from workbench.gui.context import Context
-from workbench.gui.item_table import ItemTable
 from workbench.gui.studio.displays import LiveDisplay, PromptDisplay, TakeDisplay
-from workbench.gui.widgets import STRETCH, button, column, configured, label, row
-from workbench.playback.player import Playing
+from workbench.gui.widgets.builders import STRETCH, button, column, configured, label, row
+from workbench.gui.widgets.item_table import ItemTable
+from workbench.playback.player import Player, Playing
 from workbench.recording.labeller import Labeller
 from workbench.recording.recorder import Recorder
 from workbench.recording.session import Session, Take
@@ -26,9 +25,9 @@ class StudioPage(QWidget):
     finished = Signal()
     _changed = Signal()
 
-    def __init__(self, context: Context, session: Session) -> None:
+    def __init__(self, session: Session, player: Player, own_screen: QScreen) -> None:
         super().__init__()
-        self._context, self.session, setup = context, session, session.setup
+        self._player, self.session, setup = player, session, session.setup
         self._changed.connect(self._show_state, Qt.ConnectionType.QueuedConnection)
         self.labeller = Labeller(session, self._changed.emit)
         self.recorder = Recorder(session, self._changed.emit, self.labeller.add)
@@ -68,7 +67,7 @@ class StudioPage(QWidget):
         self._timer = QTimer(self, interval=60)
         self._timer.timeout.connect(self._show_live)
         self._timer.start()
-        for screen in [each for each in QGuiApplication.screens() if each is not context.window.screen()][:1]:
+        for screen in [each for each in QGuiApplication.screens() if each is not own_screen][:1]:
             self.displays.append(second := PromptDisplay())
             second.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
             second.setGeometry(screen.geometry())
@@ -96,7 +95,7 @@ class StudioPage(QWidget):
             display.show_prompt(
                 session.prompt,
                 recorder.is_ready,
-                recorder.failure or recorder.message or "Paused" * recorder.is_paused,
+                recorder.failure or recorder.message or ("Paused" if recorder.is_paused else ""),
                 instead,
             )
         place = f"Prompt {session.position + 1} of {total}, " if session.prompt else ""
@@ -122,7 +121,7 @@ class StudioPage(QWidget):
         if self._shown:
             audio = AudioFile(self.session.own_file(self._shown))
             self.recorder.ignore(audio.duration + 0.8)
-            self._context.editor.player.play(Playing(audio, [(0, audio.duration)]))
+            self._player.play(Playing(audio, [(0, audio.duration)]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         for action, keys in self._actions.values():

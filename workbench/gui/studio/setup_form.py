@@ -4,11 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtWidgets import QWidget
+
 from workbench.commands.record import new_session
+from workbench.corpus.corpus import Corpus
 from workbench.errors import UsageError, WorkbenchError
-from workbench.gui.context import Context
-from workbench.gui.dialogs import Form
-from workbench.gui.widgets import button, label, set_options
+from workbench.gui.shell.tasks import Tasks
+from workbench.gui.widgets.builders import button, label, set_options
+from workbench.gui.widgets.dialogs import Form
+from workbench.playback.player import Player
 from workbench.recording.checks import level_advice
 from workbench.recording.microphone import input_devices, listen
 from workbench.recording.session import Session
@@ -18,11 +22,18 @@ _DEFAULT, _OWN_RATE = "The system's default", "The device's own"
 
 
 class SetupForm(Form):
-    def __init__(self, context: Context, start: Callable[[Session], object], prompts: Path | None = None) -> None:
-        super().__init__(context.window, "New recording session", ok="Start")
+    def __init__(
+        self,
+        parent: QWidget,
+        corpus: Corpus | None,
+        player: Player,
+        tasks: Tasks,
+        start: Callable[[Session], object],
+        prompts: Path | None = None,
+    ) -> None:
+        super().__init__(parent, "New recording session", ok="Start")
         self.setMinimumWidth(600)
-        self._context, self._start = context, start
-        corpus = context.workspace.corpus if context.workspace else None
+        self._player, self._tasks, self._start = player, tasks, start
         is_own = corpus and corpus.catalogue.path.is_dir() and corpus.catalogue.settings.labelled_by == "person"
         self.corpus = self.path(
             "Corpus folder", str(corpus.catalogue.path) if corpus and is_own else "", "new or existing", folder=True
@@ -56,11 +67,11 @@ class SetupForm(Form):
 
     def _list_devices(self, rescan: bool = False) -> None:
         self._require_idle()
-        with self._context.editor.player.suspended():
+        with self._player.suspended():
             set_options(self.device, [_DEFAULT, *(device.name for device in input_devices(rescan))])
 
     def _require_idle(self) -> None:
-        if self._context.tasks.is_running("Checking the level"):
+        if self._tasks.is_running("Checking the level"):
             raise WorkbenchError("Wait for the level check to end.")
 
     def _setup(self) -> dict[str, Any]:
@@ -80,12 +91,12 @@ class SetupForm(Form):
         self._require_idle()
         setup = Setup(speaker="level check", **self._setup())
         self.advice.setText("Stay quiet for two seconds, then say a few words…")
-        self._context.tasks.run(
+        self._tasks.run(
             "Checking the level", lambda progress: level_advice(listen(setup, 5, progress)), self.advice.setText
         )
 
     def done(self, result: int) -> None:
-        self._context.tasks.cancel("Checking the level")
+        self._tasks.cancel("Checking the level")
         super().done(result)
 
     def _begin(self) -> None:

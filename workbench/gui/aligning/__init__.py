@@ -1,0 +1,1 @@
+"""Aligning transcripts, and learning from corrections."""

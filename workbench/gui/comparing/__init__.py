@@ -1,0 +1,1 @@
+"""Comparing labellers and listeners."""

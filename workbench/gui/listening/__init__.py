@@ -1,0 +1,1 @@
+"""Labelling vowels by ear."""

@@ -1,1 +1,0 @@
-"""The panels and dialogs around the editor."""

@@ -1,0 +1,1 @@
+"""Applying recognisers and classifiers, and explaining their decisions."""

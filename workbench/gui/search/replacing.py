@@ -1,0 +1,43 @@
+"""Replacing labels in the open documents, a recording at a time, and undoing that."""
+
+from collections.abc import Iterator, Sequence
+
+from workbench.annotation.model import Annotation
+from workbench.commands.replace import Replacement
+from workbench.corpus.document import Document
+from workbench.corpus.workspace import Workspace
+from workbench.errors import FileError
+from workbench.progress import Progress
+
+
+class ReplaceAll:
+    """One edit in each recording. Nothing is written until it is saved. Both methods yield after each recording."""
+
+    def __init__(self) -> None:
+        self.edits: list[tuple[Document, Annotation]] = []
+        self.label_count = 0
+        self.edited_since = 0  # So many recordings have had a later edit, and were therefore not undone.
+
+    def apply(self, workspace: Workspace, plan: Sequence[Replacement], progress: Progress) -> Iterator[None]:
+        for number, replacement in enumerate(plan):
+            progress.report(number / len(plan), "Replacing")
+            try:
+                document = workspace.document(replacement.recording)
+            except FileError as error:
+                progress.complain([error])
+                continue
+            if count := replacement.edit(document):
+                self.label_count += count
+                self.edits.append((document, document.annotation))
+            yield
+
+    def undo(self, progress: Progress) -> Iterator[None]:
+        total = len(self.edits)
+        while self.edits:
+            progress.report(1 - len(self.edits) / total, "Undoing")
+            document, annotation = self.edits.pop()
+            if document.annotation == annotation:
+                document.undo()
+            else:
+                self.edited_since += 1
+            yield

@@ -1,0 +1,1 @@
+"""What every feature plugs into: commands, tasks, messages, preferences and the side panel."""

@@ -1,0 +1,1 @@
+"""Training and evaluating models, and showing their scores."""

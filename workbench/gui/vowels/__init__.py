@@ -1,0 +1,1 @@
+"""Measuring vowels, charting them and correcting their formants."""

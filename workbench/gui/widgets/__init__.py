@@ -1,0 +1,1 @@
+"""Widgets, dialogs, plots and colours that belong to no one feature."""
