@@ -320,3 +320,13 @@ def test_a_huge_label_opens_draws_and_is_found_promptly(editor, tmp_path_factory
 
     assert longest_stall(editor, use) < 1
     assert len(editor.state.label.text) == 150_501
+
+
+def test_replacing_and_saving_many_recordings_lets_the_window_go_on(app, tmp_path):
+    names = [f"take-{number}" for number in range(60)]
+    panel = search(app.open(labelled(tmp_path, WORDS, PHONES, names=names)), "iy")
+    panel.template.setText("ih")
+    assert longest_stall(app, panel.replace) < 1
+    assert panel.status.text().startswith("Replaced 60 labels in 60 recordings.")
+    assert longest_stall(app, lambda: app.run("save_all")) < 1
+    assert {read_annotation(tmp_path / f"{name}.TextGrid")["phones"].labels[2].text for name in names} == {"ih"}

@@ -250,7 +250,7 @@ class MainWindow(QMainWindow):
             self.preferences.save()
         except WorkbenchError as error:
             self.messages.complain(error)
-        self.hide()  # a worker may take a moment to stop
+        self.hide()  # A worker may take a moment to stop.
         self.session.open(None)
         self.tasks.shut_down()
         self.editor.shut_down()

@@ -14,7 +14,7 @@ from workbench.gui.shell.preferences import PreferenceStore
 from workbench.gui.widgets.builders import column, configured, label, menu_text, row
 from workbench.playback.player import Player, Playing
 
-_SCROLL_STEPS = 1000  # a second
+_SCROLL_STEPS = 1000  # The scroll bar has so many steps in a second.
 
 
 class Editor(QWidget):

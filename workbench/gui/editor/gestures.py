@@ -11,9 +11,9 @@ from workbench.annotation.model import Annotation
 from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.state import EditorState
 
-GRAB = 7  # pixels on either side of a boundary
+GRAB = 7  # A boundary can be grabbed from so many pixels away.
 _SNAP = 5
-_SLACK = 3  # pixels that a click may wander without becoming a drag
+_SLACK = 3  # A click may wander so many pixels without becoming a drag.
 Modifiers = Qt.KeyboardModifier
 
 
@@ -27,7 +27,7 @@ def zero_crossing(state: EditorState, time: float) -> float:
 
 
 def moving_with(state: EditorState, index: int, together: bool) -> list[edits.Boundary]:
-    """A boundary of the selected tier, and on request those at the same time on the others."""
+    """Return a boundary of the selected tier, and on request those at the same time on the others."""
     if together != state.preferences.values.move_together:
         return edits.coincident(state.annotation, state.tier.labels[index].start)
     return [(state.tier_index, index)]
@@ -57,7 +57,7 @@ class Dragging:
     index: int
     boundaries: list[edits.Boundary]
     pressed_x: float
-    offset: float  # seconds from the pointer to the boundary
+    offset: float  # The boundary lies so many seconds after the pointer.
     is_moving: bool = False
 
     def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None:

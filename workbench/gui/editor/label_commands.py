@@ -12,7 +12,7 @@ from workbench.gui.shell.commands import Command, toggle
 
 
 def _add(state: EditorState, tier_indices: list[int]) -> None:
-    """At the cursor, or at both ends of the selection."""
+    """Add a boundary at the cursor, or at both ends of the selection."""
     annotation, times, refusal = state.annotation, state.selection, EditError("There is no such tier.")
     if state.preferences.values.snap_to_zero:
         times = zero_crossing(state, times[0]), zero_crossing(state, times[1])
@@ -56,7 +56,7 @@ def _move(state: EditorState, index: int, time: float) -> None:
 
 
 def _nudge(state: EditorState, seconds: float) -> None:
-    """The selected boundary; with none, the cursor or selection."""
+    """Move the selected boundary, or if there is none, the cursor or selection."""
     start, end = state.selection
     if (index := state.tier.boundary_at(start)) is None:
         state.select(start + seconds, end + seconds)

@@ -23,9 +23,9 @@ Align = Qt.AlignmentFlag
 
 
 def visible_labels(tier: Tier, axis: Axis) -> Iterator[Label]:
-    """Every label that is wide enough to see, and a sample of the rest."""
+    """Yield every label that is wide enough to see, and a sample of the rest."""
     indices, gap = tier.indices_between(axis.start, axis.end), _CLOSEST * axis.seconds_per_pixel
-    if len(indices) * gap > axis.end - axis.start:  # too many to tell apart, so a thinner sample shows as much
+    if len(indices) * gap > axis.end - axis.start:  # They cannot be told apart, so fewer show as much.
         gap *= 2
     labels, index, stop = tier.labels, indices.start, indices.stop
     while index < stop:
@@ -54,7 +54,7 @@ def _fitting(text: str, fonts: tuple[str, ...], room: int) -> tuple[str, QStatic
 
 @lru_cache(maxsize=8192)
 def _shaped(text: str, font_key: str, room: int) -> tuple[QStaticText, float, float] | None:
-    """Laid out once, and cut short if it is wider than `room`; None if nothing of it would show."""
+    """Lay out a text, cut short if it is wider than `room`. Return None if nothing of it would show."""
     font = _font(font_key)
     text = QFontMetricsF(font).elidedText(text.replace("\n", " ↵ "), Qt.TextElideMode.ElideRight, room)
     if text in ("", "…"):
@@ -84,7 +84,7 @@ class LanePainter:
         self._font_in_use = ""
 
     def _text(self, text: str, left: float, right: float, y: float) -> None:
-        """Centred between two x's, and on y."""
+        """Draw a text centred between `left` and `right`, and on `y`."""
         if not text or right - left < 7:
             return
         if fitting := _fitting(clipped(text, _MOST_CHARACTERS), self._fonts, min(int(right - left) // 2 * 2, 2000)):
@@ -126,7 +126,7 @@ class LanePainter:
         times = np.array([label.span for label in labels]).reshape(-1, 2)
         starts, ends = axis.x(times).clip(axis.left - 1, axis.left + axis.width + 1).T
         lefts, rights, strokes = starts, ends, [(top, bottom)]
-        if tier.is_points:  # a point's text may reach halfway to its neighbours
+        if tier.is_points:  # A point's text may reach halfway to its neighbours.
             halves = np.diff(starts, prepend=-1e4, append=1e5) / 2
             halves[halves == 0] = _POINT_ROOM
             room = np.minimum(np.minimum(halves[:-1], halves[1:]), _POINT_ROOM)
@@ -151,7 +151,7 @@ class LanePainter:
             self.painter.drawLines(own)
 
     def _mark(self, box: QRectF) -> None:
-        """Something to look at: a tint and a bar, so that it shows without colour too."""
+        """Mark something to look at with a tint and a bar, so that it shows without colour too."""
         self.painter.fillRect(box, tint(self.theme.warning, 55))
         self.painter.fillRect(QRectF(box.left(), box.bottom() - 3, box.width(), 3), QColor(self.theme.warning))
 
@@ -161,7 +161,7 @@ class LanePainter:
                 self._mark(self.axis.box(span.start, span.end, box))
 
     def _rankings(self, lane: Lane, box: QRectF) -> None:
-        """The three likeliest, each on a bar of its probability. A list may spread into the room beside its vowel."""
+        """Draw the three likeliest labels, each on a bar of its probability. A list may spread beside its vowel."""
         vowels = [label for label in visible_labels(lane.tier, self.axis) if label.start in lane.rankings]
         middles = [-1e9, *(self.axis.x(vowel.middle) for vowel in vowels), 1e9]
         height = (box.height() - 5) / 3
@@ -189,7 +189,7 @@ class LanePainter:
                 )
 
     def _network(self, lane: Lane, box: QRectF) -> None:
-        """Nodes on a line, joined along it by the best path; the alternatives arch below."""
+        """Draw nodes on a line, joined along it by the best path; the alternatives arch below."""
         if len(indices := lane.tier.indices_between(self.axis.start, self.axis.end)) > box.width() / _CLOSEST:
             return
         start, end = (lane.tier.labels[indices[0]].start, lane.tier.labels[indices[-1]].end) if indices else (0.0, 0.0)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from workbench.corpus.document import Document
 from workbench.corpus.recordings import LARGE_LABELS, Recording
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.editor import Editor
@@ -40,7 +41,7 @@ class Navigator:
         """Show a recording, and return whether it could be opened."""
         workspace = self._session.open_workspace()
         try:
-            document = self.with_labels("Opening", recording, partial(workspace.document, recording))
+            document = self.document(recording)
             if document is self.state.document:
                 self.state.refresh()
             else:
@@ -52,6 +53,15 @@ class Navigator:
             return False
         self.editor.setFocus()
         return True
+
+    def document(self, recording: Recording) -> Document:
+        """Return a recording's document without showing it."""
+        return self.with_labels("Opening", recording, partial(self._session.open_workspace().document, recording))
+
+    def show_edit(self, document: Document) -> None:
+        """Catch up with an edit that was made outside the editor, if its document is the one on screen."""
+        if document is self.state.document:
+            self.state.refresh()
 
     def refresh(self) -> None:
         """Show the open recording again, with whatever has changed on disk."""

@@ -64,7 +64,7 @@ def paint_picture(
 
 
 def export_figure(state: EditorState, path: Path, font: QFont, width_mm: float = 170, signal_mm: float = 65) -> None:
-    """The view, dark on white and without cursor or selection."""
+    """Write the view to a file, dark on white and without cursor or selection."""
     line, per_mm = QFontMetrics(font).height(), 96 / 25.4 / 0.8  # drawn a fifth smaller than on screen
     lanes = sum(round(lane.lines * line) for lane in state.lanes)
     area = QRectF(0, 0, round(width_mm * per_mm), round(signal_mm * per_mm + lanes + 1.4 * line + 8))

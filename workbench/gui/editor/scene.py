@@ -41,7 +41,7 @@ class Axis:
 
 
 def ticks(low: float, high: float, most: float) -> tuple[list[float], int]:
-    """At most about `most` round numbers in a range, and the decimals that they need."""
+    """Return at most about `most` round numbers in a range, and the decimals that they need."""
     rough = (high - low) / max(most, 1)
     power = 10 ** math.floor(math.log10(rough))
     step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
@@ -57,7 +57,7 @@ class Scene:
     lane_area: QRectF
     lanes: list[tuple[Lane, QRectF]]
     ruler: QRectF
-    overflow: float  # by how much the lanes exceed their area
+    overflow: float  # The lanes exceed their area by so many pixels.
 
     @classmethod
     def fitted(

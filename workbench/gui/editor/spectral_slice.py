@@ -12,7 +12,7 @@ from workbench.gui.widgets import plots, theme
 from workbench.gui.widgets.builders import column, configured, label
 from workbench.progress import Progress
 
-_AT_CURSOR, _LONGEST = 0.03, 10.0  # seconds
+_AT_CURSOR, _LONGEST = 0.03, 10.0  # So many seconds are analysed round a cursor, and at most in a selection.
 
 
 class SpectralSlice(QDialog):

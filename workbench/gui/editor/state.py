@@ -18,7 +18,7 @@ from workbench.gui.session.lanes import Lane, arranged
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.phonetics.phone_sets import built_in
 
-_FIRST_VIEW = 10.0  # seconds
+_FIRST_VIEW = 10.0  # A recording opens with at most so many seconds in view.
 _NARROWEST = 0.002
 
 

@@ -27,14 +27,14 @@ from workbench.gui.session.lanes import Lane
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.builders import tooltip
 
-_RING = 4  # the radius of the rings on the cursor, which add a boundary when clicked
+_RING = 4  # This is the radius of the rings on the cursor, which add a boundary when clicked.
 
 
 class EditorView(QWidget):
     play_requested = Signal(float, float)
     menu_requested = Signal(QPoint)
-    activated = Signal()  # a result was double-clicked
-    pointed = Signal(str)  # the time and frequency under the pointer
+    activated = Signal()  # A result was double-clicked.
+    pointed = Signal(str)  # It carries the frequency under the pointer.
     painted = Signal()
 
     def __init__(self, state: EditorState, tiles: Tiles) -> None:
@@ -225,7 +225,7 @@ class EditorView(QWidget):
         self.menu_requested.emit(event.globalPos())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolls time; with Ctrl it zooms; over the lanes' names it scrolls the lanes."""
+        """The wheel scrolls time. With Ctrl it zooms, and over the lanes' names it scrolls the lanes."""
         scene, turn = self.scene, max(event.angleDelta().toTuple(), key=abs) / 120
         if not self.state.document:
             return

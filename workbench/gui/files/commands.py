@@ -1,5 +1,6 @@
 """Opening corpora, saving and recovering."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,10 @@ from workbench.gui.shell.commands import Command
 from workbench.gui.shell.messages import Messages
 from workbench.gui.shell.tasks import Tasks
 from workbench.gui.widgets import dialogs
+from workbench.progress import Progress
 from workbench.storage import user_folder
+
+_SAVED_AT_ONCE = 20  # Saving no more recordings than this is too brief to need a progress bar.
 
 
 def demo_corpus() -> Path:
@@ -78,6 +82,28 @@ class Files:
             self._messages.say(f"Saved {len(documents) - len(workspace.modified):,} recordings.")
             self._state.refresh()
         return all(map(self.save, workspace.modified))
+
+    def _start_saving_all(self) -> None:
+        """Save every edited recording. If they are many, editing goes on meanwhile and the saving can be cancelled."""
+        workspace = self._session.open_workspace()
+        if len(documents := workspace.modified) <= _SAVED_AT_ONCE:
+            self.save_all()
+            return
+
+        def steps(progress: Progress) -> Iterator[None]:
+            for number, document in enumerate(documents):
+                progress.report(number / len(documents), "Saving")
+                try:
+                    self._navigator.with_labels("Saving", document.recording, document.save)
+                except FileError as error:
+                    progress.complain([error])
+                yield
+
+        def finish() -> None:
+            self._messages.say(f"Saved {sum(not document.is_modified for document in documents):,} recordings.")
+            self._state.refresh()
+
+        self._tasks.run_in_steps("Saving", steps, finish)
 
     def save(self, document: Document, overwrite: bool = False) -> bool:
         try:
@@ -193,7 +219,7 @@ class Files:
                 "save_all",
                 "File",
                 "Save all",
-                self.save_all,
+                self._start_saving_all,
                 "Ctrl+Shift+S",
                 enabled=lambda: self._session.workspace and self._session.workspace.modified,
             ),

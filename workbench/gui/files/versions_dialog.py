@@ -36,6 +36,8 @@ class VersionsDialog(QDialog):
         self.table.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.table.setTabKeyNavigation(False)
         self.table.show_items(["Replaced at", "By", "How it differs from the labels now"], versions, _cells)
+        for place in (0, 1):
+            self.table.setColumnWidth(place, self.table.columnWidth(place) + 20)
         self.table.selectionModel().currentRowChanged.connect(self._show_chosen)
         self.table.activated.connect(self._restore_chosen)
         empty = empty_state("No earlier versions", "This recording's labels have not been replaced yet.")
@@ -51,7 +53,7 @@ class VersionsDialog(QDialog):
         """The differences are given in full below the table, which may have cut them short."""
         chosen = self.table.current
         self.restore_button.setEnabled(bool(chosen and chosen.is_readable))
-        self._differences.setText(f"This version: {chosen.differences}." if chosen else "")
+        self._differences.setText(chosen.differences if chosen else "")
 
     def _restore_chosen(self) -> None:
         if (chosen := self.table.current) and chosen.is_readable:

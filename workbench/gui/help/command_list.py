@@ -18,7 +18,7 @@ class CommandList(QDialog):
         self._commands = commands
         self.filter, self.table = QLineEdit(placeholderText="Type part of a command or a key"), ItemTable()
         self.keys, self._status = QKeySequenceEdit(maximumSequenceLength=1), label(role="muted")
-        self.keys.setFinishingKeyCombinations([])  # so that Tab can be given to a command
+        self.keys.setFinishingKeyCombinations([])  # Tab can then be given to a command.
         self.keys.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.keys.editingFinished.connect(self._take_keys)
         self.filter.textChanged.connect(lambda: self._fill(0))

@@ -57,7 +57,7 @@ class Manual(QDialog):
     def _load(self, path: Path) -> None:
         self._shown, text, document = path, path.read_text(encoding="utf-8"), self.page.document()
         document.setMarkdown(text.replace("\\|", "∣"))  # Qt would show the backslash that a table needs
-        for name in re.findall(r"!\[.*?\]\((.+?)\)", text):  # scaled here, since the page would not do it smoothly
+        for name in re.findall(r"!\[.*?\]\((.+?)\)", text):  # The page would not scale pictures smoothly.
             picture, ratio = QImage(str(path.parent / name)), self.devicePixelRatioF()
             width = round(min(picture.width(), _PICTURE_WIDTH) * ratio)
             picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
@@ -73,7 +73,7 @@ class Manual(QDialog):
             QDesktopServices.openUrl(link)
 
     def _find(self) -> None:
-        """The next place, on this page or a later one."""
+        """Go to the next place that has the text, on this page or a later one."""
         for _ in range(len(self._paths) + 1):
             if not self.finder.text() or self.page.find(self.finder.text()):
                 return

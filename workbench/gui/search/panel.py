@@ -38,7 +38,7 @@ class SearchPanel(QWidget):
     def __init__(self, session: WorkSession, navigator: Navigator, tasks: Tasks, reveal: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._navigator, self._state, self._tasks = session, navigator, navigator.state, tasks
-        self._reveal, self._query, self._replaced = reveal, Query(""), ReplaceAll()
+        self._reveal, self._query, self._replaced = reveal, Query(""), ReplaceAll(self._navigator)
         self._new_texts: dict[str, str] = {}
         self._summary = ""
         self.stale = StaleNotice("Labels have changed since this search.", "Search again", self._search_again)
@@ -79,7 +79,7 @@ class SearchPanel(QWidget):
         self._reset()
 
     def _reset(self) -> None:
-        self._replaced = ReplaceAll()
+        self._replaced = ReplaceAll(self._navigator)
         self._clear("Searches every recording, with your unsaved edits.")
 
     def _mark_stale(self) -> None:
@@ -168,7 +168,7 @@ class SearchPanel(QWidget):
 
     def replace(self) -> None:
         """Make one edit in each recording that has a hit. Nothing is written until it is saved."""
-        workspace, replacing = self._session.open_workspace(), ReplaceAll()
+        workspace, replacing = self._session.open_workspace(), ReplaceAll(self._navigator)
 
         def finish() -> None:
             if self._session.workspace is workspace:
@@ -177,7 +177,7 @@ class SearchPanel(QWidget):
                 self._finish(f"Replaced {counts}. File › Save all keeps the change.")
 
         def apply(plan: list[Replacement]) -> None:
-            self._tasks.run_in_steps(_REPLACING, partial(replacing.apply, workspace, plan), finish)
+            self._tasks.run_in_steps(_REPLACING, partial(replacing.apply, plan), finish)
 
         work = partial(plan_replacements, workspace.snapshot(), self._query, self.template.text())
         self._tasks.run(_REPLACING, work, apply)

@@ -24,7 +24,7 @@ _EXPANDING = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expand
 
 
 class PromptDisplay(QWidget):
-    """As large as its space allows. The ready light differs in shape and wording as well as colour."""
+    """A prompt is as large as its space allows. The ready light differs in shape and wording as well as colour."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -101,7 +101,7 @@ class LiveDisplay(QWidget):
 
     def show_sound(self, sound: Sound) -> None:
         latest = np.abs(sound.samples[-round(0.08 * sound.rate) :]).max(initial=1e-7)
-        self.level = max(20 * np.log10(latest), self.level - 2)  # it falls slowly enough to be read
+        self.level = max(20 * np.log10(latest), self.level - 2)  # It falls slowly enough to be read.
         found = spectrogram(sound.part(sound.end - 3, sound.end), step=0.006)
         levels = decibels(found.power * (found.frequencies / 1000) ** 2).T[::-1]
         darkness = ((levels - max(levels.max(), 20) + 60) / 60).clip(0, 1) ** 1.5

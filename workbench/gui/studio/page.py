@@ -18,7 +18,7 @@ from workbench.recording.recorder import Recorder
 from workbench.recording.session import Session, Take
 
 Key = Qt.Key
-_LONGEST_SHOWN = 60  # seconds of a take
+_LONGEST_SHOWN = 60  # A take is drawn if it lasts fewer seconds than this.
 
 
 class StudioPage(QWidget):

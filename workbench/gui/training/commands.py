@@ -63,7 +63,7 @@ class Training:
         return self._panel.evaluation.suspects() if self._panel else []
 
     def _has_encoder(self, recipes: Sequence[str], then: Callable[[], object]) -> bool:
-        """Whether the recipes can run now. If they need the large encoder, offer to get it and `then` go on."""
+        """Return whether the recipes can run now. If they lack the large encoder, offer to get it and `then` go on."""
         if "large" not in recipes:
             return True
         from workbench.encoders.large_weights import LARGE_MEGABYTES, LARGE_NAME, large_weights

@@ -12,7 +12,7 @@ from workbench.gui.widgets.builders import tooltip
 if TYPE_CHECKING:
     from workbench.evaluation.scores import Confusion
 
-_MARGIN = 44  # for the labels
+_MARGIN = 44  # So many pixels are left for the labels.
 
 
 class ConfusionView(QWidget):
