@@ -92,7 +92,7 @@ def test_a_table_can_be_written_again_and_the_old_one_is_kept(corpus):
 
 
 def test_preferences_and_sessions_open(tmp_path):
-    from workbench.gui.preferences import Preferences
+    from workbench.gui.shell.preferences import Preferences
 
     preferences = Preferences.read(RELEASED / "preferences.toml")
     assert (preferences.theme, preferences.keys) == ("dark", {"zoom_in": "Ctrl+E"})
