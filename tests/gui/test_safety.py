@@ -330,3 +330,23 @@ def test_replacing_and_saving_many_recordings_lets_the_window_go_on(app, tmp_pat
     assert panel.status.text().startswith("Replaced 60 labels in 60 recordings.")
     assert longest_stall(app, lambda: app.run("save_all")) < 1
     assert {read_annotation(tmp_path / f"{name}.TextGrid")["phones"].labels[2].text for name in names} == {"ih"}
+
+
+def test_a_flat_folder_is_regrouped_by_speaker_after_each_scan(app, tmp_path):
+    def add(voice):
+        for number in (1, 2, 3):
+            for suffix in (".flac", ".TextGrid"):
+                shutil.copyfile(DEMO / f"{voice}/sentence-{number}{suffix}", tmp_path / f"{voice}_{number}{suffix}")
+
+    def groups():
+        return {group.text(0): group.childCount() for group in map(tree.topLevelItem, range(tree.topLevelItemCount()))}
+
+    add("rms")
+    add("slt")
+    tree = app.open(tmp_path).window.corpus_list.tree
+    assert (groups(), tree.currentItem().text(0)) == ({"rms": 3, "slt": 3}, "rms_1")
+    add("awb")
+    app.run("rescan")
+    app.wait()
+    assert groups() == {"awb": 3, "rms": 3, "slt": 3}
+    assert app.window.corpus_list.about.text().startswith("3 speakers, taken from")

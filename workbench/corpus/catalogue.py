@@ -53,6 +53,12 @@ class Catalogue:
             raise next(iter(self.scan_problems), FileError(self.path, "holds no recordings"))
         return found
 
+    def use_scan(self, recordings: list[Recording]) -> None:
+        """Take the result of a new scan, from whose names the speakers are guessed afresh."""
+        self.recordings = recordings
+        vars(self).pop("_by_name", None)
+        self.speakers = Speakers(self.home, self.settings, self._names, self._said)
+
     def with_settings(self, settings: Settings) -> "Catalogue":
         """The same recordings, without another scan."""
         if settings == self.settings:

@@ -29,6 +29,14 @@ class Entry(NamedTuple):
     is_checked: bool
 
 
+class Scanned(NamedTuple):
+    """What is known once a scan has ended. `explanation` says how the speakers were told."""
+
+    speakers: dict[Path, str]
+    explanation: str
+    conventions: Conventions | None
+
+
 def _entry(recording: Recording) -> Entry:
     with suppress(FileError):
         return Entry(recording, label_record.is_checked(place_to_read(recording.textgrid)))
@@ -92,7 +100,7 @@ class CorpusList(QWidget):
         corpus = self._session.workspace.corpus
         self._show_about(corpus.catalogue.settings.description)
 
-        def work(progress: Progress) -> tuple[dict[Path, str], Conventions | None]:
+        def work(progress: Progress) -> Scanned:
             recordings, batch, due = [], [], 0.0
             for recording in corpus.catalogue.scan():
                 progress.check()
@@ -104,15 +112,15 @@ class CorpusList(QWidget):
             self._found.emit(corpus, batch)
             if not recordings:
                 raise FileError(corpus.catalogue.path, "holds no recordings")
-            corpus.catalogue.recordings = recordings
+            corpus.catalogue.use_scan(recordings)
             progress.complain(corpus.catalogue.scan_problems)
             speakers = {recording.place: _speaker(corpus, recording) for recording in recordings}
-            return speakers, _loaded_conventions(corpus, progress)
+            return Scanned(speakers, corpus.catalogue.speakers.explanation, _loaded_conventions(corpus, progress))
 
-        def done(found: tuple[dict[Path, str], Conventions | None]) -> None:
-            speakers, conventions = found
-            self._regroup(speakers)
-            self._state.use_conventions(conventions)
+        def done(found: Scanned) -> None:
+            self._regroup(found.speakers)
+            self._show_about(f"{corpus.catalogue.settings.description}\n\n{found.explanation}".strip())
+            self._state.use_conventions(found.conventions)
             self._session.set_ready(True)
 
         self._tasks.run("Scanning", work, done, quiet=True)

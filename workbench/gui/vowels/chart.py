@@ -148,18 +148,24 @@ class VowelChart(QWidget):
         self._doubtful.setText(f"Doubtful: {sum(bool(v.doubts) and not v.excluded for v in self._places):,} ▸")
 
     def _explain_gaps(self, tracks: Array) -> None:
-        """Name the chosen speakers who have measurements, but none on the chosen scale."""
-        measured, placed = set(), set()
+        """Name the chosen speakers who have no values on the chosen scale, and say why."""
+        causes, placed = {}, set()
         for vowel, is_placed in zip(self.survey.vowels, map(np.all, np.isfinite(tracks)), strict=True):
-            speaker = vowel.token.utterance.speaker
-            if self.speaker.currentText() in (_EVERYONE, speaker):
-                measured.add(speaker)
-                if is_placed:
-                    placed.add(speaker)
-        missing = sorted(measured - placed)
-        names = clipped(", ".join(missing), 120)
-        self.left_out.setText(f"No {self.scale.currentText()} values for {names}: too few vowels were measured.")
-        self.left_out.setVisible(bool(missing))
+            utterance = vowel.token.utterance
+            if is_placed:
+                placed.add(utterance.speaker)
+            elif self.speaker.currentText() in (_EVERYONE, utterance.speaker):
+                causes[utterance.speaker] = utterance.speaker_doubt
+        speakers = defaultdict(list)
+        for speaker in sorted(causes.keys() - placed):
+            speakers[causes[speaker]].append(speaker)
+        lines = [
+            f"No {self.scale.currentText()} values for {clipped(', '.join(names), 120)}: "
+            + (f"{doubt}. Say who speaks in the corpus settings." if doubt else "too few vowels count towards a mean.")
+            for doubt, names in speakers.items()
+        ]
+        self.left_out.setText("\n".join(lines[:3]))
+        self.left_out.setVisible(bool(lines))
 
     def _draw_category(self, name: str, number: int, group: list[tuple[Measured, Array]]) -> None:
         colour = theme.SERIES[number % len(theme.SERIES)]
