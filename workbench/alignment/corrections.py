@@ -14,7 +14,7 @@ from workbench.annotation.label_array import Array
 from workbench.annotation.model import Tier
 from workbench.annotation.regions import runs
 from workbench.corpus.turns import Turn
-from workbench.phonetics.transcripts import words_in
+from workbench.phonetics.lexicon import Lexicon
 
 _ROUNDING = 1e-6
 
@@ -44,7 +44,7 @@ def following_phones(words: Tier, phones: Tier | None) -> Tier:
     return words
 
 
-def between_held_words(turns: Sequence[Turn], words: Tier, is_held: Array) -> Iterator[Turn]:
+def between_held_words(turns: Sequence[Turn], words: Tier, is_held: Array, lexicon: Lexicon) -> Iterator[Turn]:
     """One speaker's turns, cut into the stretches that lie between held labels."""
     for turn in turns:
         end = words.end if turn.end is None else turn.end
@@ -52,7 +52,7 @@ def between_held_words(turns: Sequence[Turn], words: Tier, is_held: Array) -> It
         if not is_held[indices.start : indices.stop].any():
             yield turn
             continue
-        said = _said_in_each(turn, end, words, indices, is_held)
+        said = _said_in_each(turn, end, words, indices, is_held, lexicon)
         for held, first, stop in runs(is_held[indices.start : indices.stop]):
             run = indices[first:stop]
             if not held and (own := [word for index in run for word in said[index]]):
@@ -60,12 +60,14 @@ def between_held_words(turns: Sequence[Turn], words: Tier, is_held: Array) -> It
                 yield Turn(turn.speaker, max(start, turn.start), min(last, end), own)
 
 
-def _said_in_each(turn: Turn, end: float, words: Tier, indices: range, is_held: Array) -> dict[int, list[str]]:
+def _said_in_each(
+    turn: Turn, end: float, words: Tier, indices: range, is_held: Array, lexicon: Lexicon
+) -> dict[int, list[str]]:
     """Each label's words, after any change to the transcript that does not touch a person's work."""
     labels = dict(zip(indices, words.labels[indices.start : indices.stop], strict=True))
     inside = {index: label for index, label in labels.items() if turn.start <= label.middle <= end}
-    places = [index for index, label in inside.items() for _ in words_in(label.text)]
-    texts = [word for label in inside.values() for word in words_in(label.text)]
+    places = [index for index, label in inside.items() for _ in lexicon.words(label.text)]
+    texts = [word for label in inside.values() for word in lexicon.words(label.text)]
     said = defaultdict(list)
     for kind, first, stop, new_first, new_stop in SequenceMatcher(None, texts, turn.words).get_opcodes():
         before = places[first - 1] if first else indices.start - 1

@@ -16,7 +16,6 @@ from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import Turn, turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
-from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
 
 # By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
@@ -79,7 +78,7 @@ class CorpusAligner:
     def align(self, recording: Recording, progress: Progress, onto: Annotation = _NOTHING) -> Aligned:
         """Tiers `words` and `phones` for each speaker, except those that a person has made in `onto`."""
         original = self.corpus.labels.read_fitted(recording, progress)
-        if not (said := turns(self.corpus.catalogue.settings, recording, original)):
+        if not (said := turns(self.corpus.conventions, recording, original)):
             raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
         named = {tier.speaker for tier in onto.tiers if tier.role in (Role.WORDS, Role.PHONES)}
         if not any(turn.speaker for turn in said) and any(named):
@@ -133,14 +132,14 @@ class CorpusAligner:
         words = following_phones(words, phones)
         is_corrected = over_corrected_phones(words, phones)
         is_held = is_corrected | ~words.is_untouched
-        part.turns = list(between_held_words(said, words, is_held))
+        part.turns = list(between_held_words(said, words, is_held, self.corpus.conventions.lexicon))
         for word, has_corrected_phones in zip(words.labels.where(is_held), is_corrected[is_held], strict=True):
             part.labels[Role.WORDS].append(word)
             if phones and has_corrected_phones:
                 indices = phones.indices_between(*word.span)
                 own = retimed_between_corrections(cache, self.corpus.conventions, phones, indices, progress)
                 part.labels[Role.PHONES] += _within(own, word)
-            elif texts := words_in(word.text):
+            elif texts := self.corpus.conventions.lexicon.words(word.text):
                 part.turns.append(Turn(said[0].speaker, *word.span, texts, is_fixed=True))
         return part
 

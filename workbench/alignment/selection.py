@@ -15,7 +15,7 @@ from workbench.annotation.results import model_tier
 from workbench.annotation.spans import overlaid
 from workbench.errors import ContentError
 from workbench.formats.audio import AudioFile
-from workbench.phonetics.transcripts import words_in
+from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
 
 
@@ -27,6 +27,7 @@ def align_selection(
     Phones are retimed. Text on any other tier is aligned into the speaker's words and phones.
     """
     tier, cache = annotation.tiers[index], PosteriorCache(aligner.model, audio)
+    lexicon = aligner.corpus.conventions.lexicon
     labels = tier.between(*span) or tier.labels[tier.index_at(span[0]) :][:1]
     found: dict[Role, list[Label]] = defaultdict(list)
     for run in _between_fixed_boundaries(labels):
@@ -34,15 +35,15 @@ def align_selection(
         if tier.role is Role.PHONES:
             is_blank = not any(label.text.strip() for label in run)
             phones = [] if is_blank else retimed(cache, aligner.corpus.conventions, run, progress, start, end)
-            found[Role.PHONES] += _with_own_texts(_covering(phones, start, end), run)
+            found[Role.PHONES] += _with_own_texts(_covering(phones, start, end), run, lexicon)
             continue
-        words = aligner.words([word for label in run for word in words_in(label.text)])
+        words = aligner.words([word for label in run for word in lexicon.words(label.text)])
         if words and tier.role is Role.WORDS:  # A single word's edges are the user's.
-            words[0] = words[0]._replace(may_follow_pause=len(words_in(run[0].text)) != 1)
-            words[-1] = words[-1]._replace(may_precede_pause=len(words_in(run[-1].text)) != 1)
+            words[0] = words[0]._replace(may_follow_pause=len(lexicon.words(run[0].text)) != 1)
+            words[-1] = words[-1]._replace(may_precede_pause=len(lexicon.words(run[-1].text)) != 1)
         alignment = Aligner(cache, None).align(words, progress, start, end)
         own = _covering(alignment.word_labels(), start, end)
-        found[Role.WORDS] += _with_own_texts(own, run) if tier.role is Role.WORDS else own
+        found[Role.WORDS] += _with_own_texts(own, run, lexicon) if tier.role is Role.WORDS else own
         found[Role.PHONES] += _covering(alignment.phone_labels(), start, end)
     if not any(label.text for label in found[Role.PHONES]):
         raise ContentError("The selection has no text to align.")
@@ -67,10 +68,10 @@ def _covering(labels: list[Label], start: float, end: float) -> list[Label]:
     return list(Tier.spanning("", labels, start, end).labels.made_by(Source.MODEL))
 
 
-def _with_own_texts(new: list[Label], old: Sequence[Label]) -> list[Label]:
+def _with_own_texts(new: list[Label], old: Sequence[Label], lexicon: Lexicon) -> list[Label]:
     """What a person typed or emptied stays theirs when it gets new times, so that no later alignment reverts it."""
     typed = [label for label in old if label.source is Source.PERSON]
-    texts = {text for label in typed for text in (label.text, *words_in(label.text))}
+    texts = {text for label in typed for text in (label.text, *lexicon.words(label.text))}
     return [label._replace(source=Source.PERSON) if label.text in texts else label for label in new]
 
 

@@ -62,7 +62,7 @@ def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int
     def work(recording: Recording, annotation: Annotation, progress: Progress) -> list[Tier]:
         if not any(tier.is_untouched.any() for tier in annotation.by_speaker(Role.PHONES).values()):
             return []
-        if turns(corpus.catalogue.settings, recording, annotation):
+        if turns(corpus.conventions, recording, annotation):
             return aligner.align(recording, progress, annotation).tiers
         return aligner.retime(recording, progress, annotation).tiers
 

@@ -42,7 +42,7 @@ class Material:
         own = {u for u in utterances if any(own_labels(u, tier) for tier in corpus.conventions.tier_scheme.tiers)}
         labelled = [u for u in utterances if u in own or any(segment.ipa for segment in u.segments)]
         if not labelled:
-            spoken = [u for u in utterances if turns(corpus.catalogue.settings, u.recording, u.annotation)]
+            spoken = [u for u in utterances if turns(corpus.conventions, u.recording, u.annotation)]
             if (
                 spoken
                 and (material := cls.from_text(corpus, spoken, corpus_model(corpus.conventions), progress)).labelled

@@ -13,7 +13,7 @@ from workbench.phonetics import ipa
 from workbench.phonetics.numbers import number_readings
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, guess_phone_set
 from workbench.phonetics.spelling import SpellingTable, espeak
-from workbench.phonetics.transcripts import is_noise, normalised
+from workbench.phonetics.transcripts import is_noise, normalised, words_in
 from workbench.storage import read_text
 
 Pronunciation = tuple[Phone, ...]
@@ -92,6 +92,10 @@ class Lexicon:
         self._own_stressed = {(p.ipa, p.stress): p for own in self.entries.values() for phones in own for p in phones}
         self.phones: dict[str, Phone] = {}  # every symbol handed out, with its phone as a corpus's labels would give it
         self._known: dict[str, list[Pronunciation]] = {}
+
+    def words(self, text: str) -> list[str]:
+        """The words of a transcript, as they are looked up and labelled. Each of them, split again, is itself."""
+        return words_in(text)
 
     def pronunciations(self, word: str) -> list[Pronunciation]:
         """At least one. A noise, and a word for which nothing can be generated, is `NOISE`."""
