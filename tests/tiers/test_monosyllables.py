@@ -11,7 +11,7 @@ from workbench import Annotation, Label, Tier, read_annotation, write_annotation
 from workbench.annotation.label import Source
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Chain
-from workbench.phonetics.lexicon import read_dictionary
+from workbench.phonetics.dictionary import read_dictionary
 from workbench.phonetics.syllables import Syllable, load_grammar
 from workbench.phonetics.tier_schemes import load_tier_scheme
 from workbench.tiers.realisations import element_sequence

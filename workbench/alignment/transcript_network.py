@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.learning.graph import Network
 from workbench.phonetics import ipa
-from workbench.phonetics.lexicon import Pronunciation
+from workbench.phonetics.dictionary import Pronunciation
 from workbench.phonetics.phone_sets import Phone
 
 PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said

@@ -1,25 +1,20 @@
 """Pronunciations: the user's dictionary first, then CMUdict for American English, then generated ones."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
 
-from workbench.errors import ContentError, blaming
-from workbench.formats.fields import numbered_lines
 from workbench.phonetics import ipa
+from workbench.phonetics.dictionary import Dictionary, Pronunciation, read_dictionary
 from workbench.phonetics.numbers import number_readings
-from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in, guess_phone_set
-from workbench.phonetics.spelling import SpellingTable, espeak
-from workbench.phonetics.transcripts import is_noise, normalised, words_in
-from workbench.storage import read_text
+from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in
+from workbench.phonetics.spelling import espeak
+from workbench.phonetics.spelling_table import SpellingTable
+from workbench.phonetics.transcripts import is_noise, words_in
 
-Pronunciation = tuple[Phone, ...]
 AMERICAN = "en-us"
-_VARIANT = re.compile(r"\(\d+\)$")
-_PROBABILITY = re.compile(r"\d*\.\d+(e-?\d+)?")
 
 
 @cache
@@ -30,41 +25,9 @@ def cmudict_entries() -> Mapping[str, str]:
     return dict(line.split(" ", 1) for line in cmudict.dict_string().splitlines())
 
 
-def _phone(phone_set: PhoneSet, symbol: str) -> Phone | None:
-    """With its symbol as the dictionary has it."""
-    return phone._replace(symbol=symbol) if (phone := phone_set.phone(symbol)) else None
-
-
 @cache
 def _arpabet(symbol: str) -> Phone | None:
-    return _phone(built_in("arpabet"), symbol)
-
-
-def read_dictionary(path: Path, phone_set: PhoneSet | None = None) -> dict[str, list[Pronunciation]]:
-    """A word and its phones on each line, as CMU and the Montreal Forced Aligner write them."""
-    lines = []
-    with blaming(path):
-        for number, line in numbered_lines(read_text(path)):
-            if not line.startswith((";;;", "# ")):
-                word, *fields = re.sub(r"\s#\s.*", "", line).split()
-                if "\t" in line.strip():
-                    word, fields = line.split("\t")[0].strip(), line.split("\t", 1)[1].partition(" # ")[0].split()
-                if not (symbols := [field for field in fields if not _PROBABILITY.fullmatch(field)]):
-                    raise ContentError(f"“{word}” has no phones", number)
-                lines.append((number, normalised(_VARIANT.sub("", word)), symbols))
-        if not lines:
-            raise ContentError("holds no pronunciations")
-        distinct = {symbol for _, _, symbols in lines for symbol in symbols}
-        if not phone_set or not all(map(phone_set.phone, distinct)):
-            phone_set = built_in(guess_phone_set(distinct))
-        phones, entries = {symbol: _phone(phone_set, symbol) for symbol in distinct}, defaultdict(list)
-        for number, word, symbols in lines:
-            if unknown := [symbol for symbol in symbols if not phones[symbol]]:
-                raise ContentError(f"“{unknown[0]}” in “{word}” is not a phone in {phone_set.description}", number)
-            entries[word].append(
-                tuple(phone for symbol in symbols if (phone := phones[symbol]) and phone.ipa) or (NOISE,)
-            )
-    return dict(entries)
+    return built_in("arpabet").phone_as_written(symbol)
 
 
 class Lexicon:
@@ -76,20 +39,14 @@ class Lexicon:
         phone_set: PhoneSet | None = None,
     ) -> None:
         self.language = language
-        self.entries = read_dictionary(dictionary, phone_set) if dictionary else {}
+        self.entries = read_dictionary(dictionary, phone_set) if dictionary else Dictionary()
         self.generated: dict[str, Pronunciation] = {}  # for words that a dictionary should have had
         self._spelling: Callable[[str], list[Phone]] = (
             SpellingTable(spelling) if spelling else lambda w: espeak(w, language)
         )
         self._is_american = language == AMERICAN and not spelling
-        self._own = {
-            phone.ipa: phone
-            for own in self.entries.values()
-            for phones in own
-            for phone in phones
-            if phone.ipa != NOISE.ipa
-        }
-        self._own_stressed = {(p.ipa, p.stress): p for own in self.entries.values() for phones in own for p in phones}
+        self._own = {phone.ipa: phone for phone in self.entries.phones.values() if phone.ipa != NOISE.ipa}
+        self._own_stressed = {(phone.ipa, phone.stress): phone for phone in self.entries.phones.values()}
         self.phones: dict[str, Phone] = {}  # every symbol handed out, with its phone as a corpus's labels would give it
         self._known: dict[str, list[Pronunciation]] = {}
 
@@ -156,4 +113,4 @@ def _in_arpabet(phone: Phone) -> Phone:
     }
     symbol = symbols[ipa.nearest({"ɾ": "t", "ʔ": "t", "ɜː": "ɝ", "ɐ": "ə"}.get(phone.ipa, phone.ipa), symbols)]
     stress = {"ˈ": "1", "ˌ": "2"}.get(phone.stress, "0") if ipa.is_vowel(phone.ipa) else ""
-    return _phone(arpabet, {"ax": "AH0", "axr": "ER0"}.get(symbol, symbol.upper() + stress)) or NOISE
+    return arpabet.phone_as_written({"ax": "AH0", "axr": "ER0"}.get(symbol, symbol.upper() + stress)) or NOISE

@@ -50,6 +50,10 @@ class PhoneSet(TomlModel, frozen=True):
         written = ipa.canonical(ipa.from_xsampa(symbol) if self.notation == "x-sampa" else symbol)
         return Phone(symbol, written, stress) if ipa.parts(written) else None
 
+    def phone_as_written(self, label: str) -> Phone | None:
+        """What a label means, with the whole label as its symbol."""
+        return phone._replace(symbol=label) if (phone := self.phone(label)) else None
+
     def spell(self, phone: Phone) -> str | None:
         """This set's label for another set's phone, or None if it has none."""
         level = {"ˈ": "1", '"': "1", "ˌ": "2", "%": "2"}.get(phone.stress, phone.stress)

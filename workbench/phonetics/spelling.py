@@ -1,16 +1,13 @@
-"""Pronunciations for words that no dictionary has: from eSpeak NG, or from a table of spellings."""
+"""Pronunciations for words that no dictionary has, from eSpeak NG."""
 
 import re
 import threading
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from workbench.errors import FileError, UsageError
-from workbench.formats.tables import read_table
+from workbench.errors import UsageError
 from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import Phone
-from workbench.phonetics.transcripts import normalised
 
 _ESPEAK = threading.Lock()  # the library has one global state
 
@@ -47,22 +44,3 @@ def espeak(word: str, language: str) -> list[Phone]:
     with _ESPEAK:
         written = _voice(language).phonemize([word], separator=Separator(phone=" ", word="|"), strip=True)
     return ipa_phones(" ".join(written).replace("|", " "))
-
-
-class SpellingTable:
-    """Columns `spelling` and `ipa`. The longest spelling that fits is taken first, and labels its phones."""
-
-    def __init__(self, path: Path) -> None:
-        self._phones: dict[str, list[Phone]] = {}
-        for row in read_table(path, "spelling", lower_case=True):
-            phones = ipa_phones(row.get("ipa", ""))
-            if "ipa" not in row or (row["ipa"] and not phones):
-                raise FileError(path, f"needs IPA for “{row['spelling']}” in a column headed “ipa”")
-            own = [phones[0]._replace(symbol=row["spelling"])] if len(phones) == 1 else phones
-            self._phones[normalised(row["spelling"])] = own
-        self._pattern = re.compile("|".join(map(re.escape, sorted(self._phones, key=len, reverse=True))) + r"|\w")
-
-    def __call__(self, word: str) -> list[Phone]:
-        """Nothing if the word has a letter that the table lacks."""
-        parts = self._pattern.findall(word)
-        return [phone for part in parts for phone in self._phones[part]] if set(parts) <= self._phones.keys() else []
