@@ -4,10 +4,11 @@ import mmap
 import os
 import re
 import shutil
+import tomllib
 import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from itertools import chain, count
 from pathlib import Path
@@ -16,8 +17,13 @@ from typing import Any
 import platformdirs
 
 from workbench.errors import ContentError, FileError, blaming
+from workbench.garbling import garbled_word
 
 MAX_TEXT_BYTES = 500_000_000
+SETTINGS_FILE = "workbench.toml"
+_ENCODING_ADVICE = (
+    f'Save it as UTF-8, or name its encoding in a {SETTINGS_FILE} in or above its folder, as in encoding = "cp1251"'
+)
 Stamp = list[list[Any]]  # changes whenever one of its files does
 _PACKAGE = Path(__file__).parent
 # A wheel holds the shipped folders inside the package; a checkout holds them beside it.
@@ -94,20 +100,39 @@ def returnable_memory(size: int) -> memoryview:
     return memoryview(bytearray(size) if size < 2_000_000 else mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
-def decode(data: bytes) -> str:
-    """Text in UTF-8, UTF-16 or Windows-1252, with any kind of line end."""
+def decode(data: bytes, encoding: str = "") -> str:
+    """Text in UTF-8, in UTF-16, or else in `encoding`, with any kind of line end.
+
+    With no `encoding`, Windows-1252 is taken, and text that comes out garbled in it is refused.
+    """
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", encoding or "cp1252"], threshold=100)
     # Valid UTF-8 is UTF-8, however unlike ordinary prose a few phonetic symbols look.
     if (match := max(matches, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)) is None:
-        raise ContentError("not text in UTF-8, UTF-16 or Latin-1")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+        raise ContentError(f"not text in UTF-8, UTF-16 or {encoding or 'Windows-1252'}. {_ENCODING_ADVICE}")
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    if not encoding and match.encoding == "cp1252" and (word := garbled_word(text)):
+        cause = f"not in UTF-8, and Windows-1252 would give “{word[:30]}”. {_ENCODING_ADVICE}"
+        raise ContentError(cause, text.count("\n", 0, text.index(word)) + 1)
+    return text
 
 
-def read_text(path: Path) -> str:
+def encoding_for(path: Path) -> str:
+    """The `encoding` in the nearest settings at or above a file. It is looked up here so that every reader has it."""
+    for folder in path.absolute().parents:
+        if (settings := place_to_read(folder / SETTINGS_FILE)).is_file():
+            with suppress(tomllib.TOMLDecodeError):  # Such a fault is reported when the settings are read.
+                return str(tomllib.loads(decode(read_bytes(settings), "latin_1")).get("encoding", ""))
+            break
+    return ""
+
+
+def read_text(path: Path, encoding: str = "") -> str:
+    """A file's text. `encoding` is for one that is not in Unicode, and is by default that of the settings above it."""
     with blaming(path):
-        return decode(read_bytes(path))
+        data = read_bytes(path)
+        return decode(data, encoding or ("" if data.isascii() else encoding_for(path)))
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str | bytes]) -> None:

@@ -7,9 +7,9 @@ from typing import Literal, Self
 import pydantic
 
 from workbench.formats.toml_file import TomlModel
-from workbench.storage import place_to_read
+from workbench.storage import SETTINGS_FILE, place_to_read
 
-FILE_NAME = "workbench.toml"
+FILE_NAME = SETTINGS_FILE
 
 
 class Settings(TomlModel, frozen=True):
@@ -27,6 +27,7 @@ class Settings(TomlModel, frozen=True):
     language: str = "en-us"  # as eSpeak NG names it
     dictionary: str = ""
     spelling: str = ""  # a table from letters to IPA
+    encoding: str = ""  # of text files that are not in Unicode
     utterance_tiers: list[str] = []  # one for each speaker
     channel: pydantic.NonNegativeInt = 0  # 0 is the mean of all
     speaker_by: Literal["guess", "folder", "pattern", "table", "tier"] = "guess"
@@ -34,6 +35,15 @@ class Settings(TomlModel, frozen=True):
     speaker_table: str = ""  # columns file and speaker
     speaker_channels: dict[str, pydantic.PositiveInt] = {}
     speaker_metadata: str = ""  # a table with a column speaker
+
+    @pydantic.field_validator("encoding")
+    @classmethod
+    def _encoding_is_known(cls, name: str) -> str:
+        try:
+            "a".encode(name or "ascii")
+        except LookupError as error:
+            raise ValueError(f"“{name}” is not known; try cp1250, cp1251, mac_roman, shift_jis or gb18030") from error
+        return name
 
     @pydantic.model_validator(mode="after")
     def _speakers_are_described(self) -> Self:

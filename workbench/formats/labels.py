@@ -13,7 +13,7 @@ from workbench.formats.audio import AudioFile, audio_beside
 from workbench.formats.fields import check_lengths
 from workbench.formats.label_record import LabelRecord, parse_record, render_record
 from workbench.formats.provenance import attributed
-from workbench.storage import decode, read_bytes, read_text, safe_name
+from workbench.storage import read_bytes, read_text, safe_name
 
 # In order of preference, where a recording has several.
 FORMATS = {
@@ -49,7 +49,7 @@ def is_transcript(path: Path) -> bool:
     """Whether a .txt or .lab file holds plain text and no timed labels."""
     if path.suffix.lower() not in (".txt", ".lab"):
         return False
-    text = read_text(path)
+    text = read_text(path, "latin_1")  # Times look the same in every code page.
     return not (audacity.matches(text) if path.suffix.lower() == ".txt" else xwaves.matches(text) or htk.matches(text))
 
 
@@ -71,11 +71,11 @@ def _parse(data: bytes, kind: str, path: Path) -> Annotation:
         case "eaf":
             return eaf.parse(data)
         case "timit":
-            return timit.parse(decode(data), timit.TIER_NAMES.get(path.suffix.lower(), "phones"), _sample_rate(path))
+            return timit.parse(read_text(path), timit.TIER_NAMES.get(path.suffix.lower(), "phones"), _sample_rate(path))
         case "mlf":
-            return _merged(htk.parse_master(decode(data)))
+            return _merged(htk.parse_master(read_text(path)))
         case _:
-            return {"htk": htk, "xwaves": xwaves, "audacity": audacity}[kind].parse(decode(data))
+            return {"htk": htk, "xwaves": xwaves, "audacity": audacity}[kind].parse(read_text(path))
 
 
 def _merged(entries: dict[str, Annotation]) -> Annotation:
@@ -148,7 +148,7 @@ def holds_only_labels(target: Path, kind: str, main: Path) -> bool:
         annotation = _parse(data, kind, target)
         if kind != "eaf" and len(annotation.tiers) != 1:
             return False
-        texts = decode(data), _render(annotation, kind, target, main)
+        texts = read_text(target), _render(annotation, kind, target, main)
     except WorkbenchError:
         return False
     old, new = (_UNCOMPARED.sub("", text) for text in texts)

@@ -16,7 +16,7 @@ from workbench.errors import ContentError
 from workbench.formats.fields import check_count
 from workbench.formats.praat_columns import BLOCK_BYTES, ColumnReader, utf8_blocks
 from workbench.formats.praat_values import BINARY, LABELS_AT_ONCE, STRING, BinaryReader, Reader, TextReader, read_label
-from workbench.storage import decode, opened, read_bytes, read_text
+from workbench.storage import decode, encoding_for, opened, read_bytes, read_text
 
 _CHRONOLOGICAL = "Praat chronological TextGrid text file"
 
@@ -29,13 +29,13 @@ def read(path: Path) -> Annotation:
         annotation = _read_grid(reader)
         reader.finish()
         return annotation
-    return parse(read_bytes(path))
+    return parse(read_bytes(path), encoding_for(path))
 
 
-def parse(data: bytes) -> Annotation:
+def parse(data: bytes, encoding: str = "") -> Annotation:
     if data.startswith(BINARY):
         return _read_grid(BinaryReader(data))
-    text = decode(data)
+    text = decode(data, encoding)
     reader = TextReader(text)
     if "ooTextFile" not in text[:200] and _CHRONOLOGICAL not in text[:200]:
         raise reader.fault("not a TextGrid: Praat's header is missing" if text.strip() else "the file is empty")

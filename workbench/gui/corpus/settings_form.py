@@ -65,6 +65,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
     texts["language"] = form.text("Language", old.language, "as eSpeak NG names it: en-us, en-gb, ru …")
     texts["dictionary"] = form.path("Dictionary", old.dictionary, "optional")
     texts["spelling"] = form.path("Spelling table", old.spelling, "optional: columns spelling and ipa")
+    texts["encoding"] = form.text("Encoding", old.encoding, "of files that are not in Unicode: cp1251, shift_jis …")
     spoken = form.text(
         "Utterance tiers", ", ".join(old.utterance_tiers), "guessed; one for each speaker, between commas"
     )
