@@ -44,6 +44,28 @@ def cache_folder() -> Path:
     return Path(own, "cache") if own else platformdirs.user_cache_path("speech-workbench", appauthor=False) / "features"
 
 
+def prune(folder: Path, most_bytes: int) -> None:
+    """Delete a cache's least recently used files, until the rest fit in `most_bytes`."""
+    files, kept = [entry for entry in os.scandir(folder) if entry.is_file()], 0
+    for entry in sorted(files, key=lambda entry: -entry.stat().st_mtime):
+        if (kept := kept + entry.stat().st_size) > most_bytes:
+            with suppress(OSError):  # Another process may be using it, or have deleted it.
+                Path(entry).unlink()
+
+
+def as_spelt_on_disk(path: Path) -> Path:
+    """The file of this name, whether its accents are composed or not; `path` itself if there is none."""
+    if path.name.isascii() or path.exists():
+        return path
+    spellings = (path.with_name(unicodedata.normalize(form, path.name)) for form in ("NFC", "NFD"))
+    return next(filter(Path.exists, spellings), path)
+
+
+def visible(paths: Iterable[Path]) -> list[Path]:
+    """In order, and without hidden files, such as the `._` companions that macOS leaves on other systems' disks."""
+    return sorted(path for path in paths if not path.name.startswith("."))
+
+
 def stand_in(path: Path) -> Path:
     """Where `path` is kept when its own folder cannot be written."""
     return user_folder().joinpath("corpora", *(part.strip("/\\").replace(":", "") for part in path.absolute().parts))

@@ -49,7 +49,7 @@ def test_an_excerpt_has_the_very_samples_of_its_source(tmp_path):
     ("content", "cause"),
     [
         (b"not sound" * 50, "cannot be read as audio"),
-        (b"NIST_1A\n   1024\nsample_coding -s26 pcm,embedded-shorten-v2.00\n", "shorten"),
+        (b"NIST_1A\n   1024\nsample_coding -s26 pcm,embedded-shorten-v2.00\n", "cannot be read as audio"),
     ],
 )
 def test_unreadable_audio_is_refused_by_name(tmp_path, content, cause):

@@ -64,7 +64,7 @@ class Batch:
         recordings = self.corpus.catalogue.recordings
         if self.scheduler and any((private := stand_in(self.corpus.catalogue.root)).rglob("*.TextGrid")):
             raise FileError(private, "holds edits that Dask workers cannot see; copy them into a writable corpus first")
-        progress.complain(self.corpus.catalogue.scan_problems)
+        self.corpus.catalogue.report_scan(progress)
         seconds = effort * _estimated_seconds(recordings)
         found = self.each(work, recordings, lambda each: each.audio, seconds, progress, message, write, depends_on)
         return {recordings[number]: result for number, result in found.items()}

@@ -14,9 +14,11 @@ from workbench.corpus.settings import FILE_NAME, Settings, find_settings
 from workbench.corpus.speakers import Speakers
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
-from workbench.storage import place_to_read
+from workbench.progress import Progress
+from workbench.storage import as_spelt_on_disk, place_to_read
 
 _LONGEST_PROMPT = 30.0  # seconds
+_MOST_NAMED = 5
 
 
 class Catalogue:
@@ -26,7 +28,7 @@ class Catalogue:
     """
 
     def __init__(self, path: Path, settings: Settings | None = None) -> None:
-        self.path = path.absolute()
+        self.path = as_spelt_on_disk(path.absolute())
         if not self.path.exists():
             raise FileError(self.path, "no such file or folder")
         self.root = self.path if self.path.is_dir() else self.path.parent
@@ -38,6 +40,7 @@ class Catalogue:
                 self.home, found = find_settings(self._audio_root)
         self.settings = settings or found
         self.scan_problems: list[FileError] = []
+        self._passed_over: set[str] = set()
         self.speakers = Speakers(self.home, self.settings, self._names, self._said)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -45,7 +48,15 @@ class Catalogue:
         return {name: value for name, value in vars(self).items() if name not in ("recordings", "_by_name")}
 
     def scan(self) -> Iterator[Recording]:
-        return find_recordings(self.path, self.scan_problems.append)
+        return find_recordings(self.path, self.scan_problems.append, self._passed_over.add)
+
+    def report_scan(self, progress: Progress) -> None:
+        """Say which files the scan left out."""
+        progress.complain(self.scan_problems)
+        if names := sorted(self._passed_over):
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            listed = ", ".join(names[:_MOST_NAMED])
+            progress.note(f"Another recording of the same name is used in place of {listed}{more}.")
 
     @cached_property
     def recordings(self) -> list[Recording]:
@@ -66,6 +77,7 @@ class Catalogue:
         changed = Catalogue(self.path, settings)
         if "recordings" in vars(self):
             changed.recordings, changed.scan_problems = self.recordings, self.scan_problems
+            changed._passed_over = self._passed_over
         return changed
 
     def audio(self, recording: Recording, speaker: str = "") -> AudioFile:

@@ -61,5 +61,5 @@ def map_recordings(
 ) -> list[Result]:
     """Do light work on every recording that can be read. Heavy work is a `Batch`."""
     recordings = catalogue.recordings
-    progress.complain(catalogue.scan_problems)
+    catalogue.report_scan(progress)
     return map_readable(function, recordings, progress, message)

@@ -18,8 +18,9 @@ from workbench.corpus.label_store import LabelStore
 from workbench.corpus.recordings import Recording
 from workbench.corpus.scanning import recording_at
 from workbench.errors import FileError
-from workbench.formats.audio import AudioFile, audio_beside
+from workbench.formats.audio import AudioFile
 from workbench.formats.label_record import LabelRecord, Origin, path_for
+from workbench.formats.media_names import audio_beside
 
 _CORPUS = "corpus"
 

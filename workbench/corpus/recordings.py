@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from workbench.formats.labels import FORMATS, is_transcript, read_transcript
-from workbench.storage import is_writable, stand_in
+from workbench.storage import as_spelt_on_disk, is_writable, stand_in
 
 LARGE_LABELS = 2_000_000  # From so many bytes, reading a label file takes a noticeable time.
 
@@ -26,7 +26,7 @@ class Recording:
     def textgrid(self) -> Path:
         """Its TextGrid, which need not exist."""
         own = (path for path in self.beside if path.suffix.lower() == ".textgrid")
-        return next(own, self.place.with_suffix(".TextGrid"))
+        return next(own, as_spelt_on_disk(self.place.with_suffix(".TextGrid")))
 
     @property
     def save_path(self) -> Path:
@@ -53,4 +53,4 @@ class Recording:
 
     def output(self, folder: Path) -> Path:
         """Its TextGrid in an output folder that mirrors the corpus."""
-        return (folder / self.name).with_suffix(".TextGrid")
+        return as_spelt_on_disk((folder / self.name).with_suffix(".TextGrid"))

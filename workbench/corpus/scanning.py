@@ -6,20 +6,27 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 from workbench.corpus.recordings import Recording
 from workbench.errors import FileError
 from workbench.formats import known_labels, label_record
-from workbench.formats.audio import AUDIO_SUFFIXES, is_audio
 from workbench.formats.labels import FORMATS, is_transcript
+from workbench.formats.media_names import AUDIO_SUFFIXES, ORIGINAL_SUFFIXES, is_audio
+from workbench.storage import as_spelt_on_disk, visible
 
 SESSIONS = "recording-sessions"  # This folder holds rejected takes and raw streams, which are no part of the corpus.
 _NEVER_AUDIO = {*FORMATS, ".json", ".toml", ".csv", ".tsv", ".original"}
 _USUAL_SUFFIXES = (".TextGrid", *(suffix for suffix in FORMATS if suffix != ".textgrid"))
 
 
-def find_recordings(path: Path, complain: Callable[[FileError], None]) -> Iterator[Recording]:
-    """One recording, or all those below a folder, in order. Hidden files and folders are passed over."""
+def find_recordings(
+    path: Path, complain: Callable[[FileError], None], pass_over: Callable[[str], None] = lambda name: None
+) -> Iterator[Recording]:
+    """One recording, or all those below a folder, in order. Hidden files and folders are ignored.
+
+    `pass_over` is given the name of each video or other original for which a sound file of the same stem stands.
+    """
     if not path.is_dir():
         yield _one_recording(path)
         return
@@ -37,9 +44,10 @@ def find_recordings(path: Path, complain: Callable[[FileError], None]) -> Iterat
         seen.add(folder.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in (SESSIONS, "__MACOSX"))
         stems = defaultdict(list)
-        for name in sorted(name for name in files if not name.startswith(".")):
-            stems[(name.rpartition(".")[0] or name).casefold()].append(name)
-        masters = tuple(folder / name for name in sorted(files) if name.lower().endswith(".mlf"))
+        files = sorted(name for name in files if not name.startswith("."))
+        for name in files:
+            stems[_stem(name).casefold()].append(name)
+        masters = tuple(folder / name for name in files if name.lower().endswith(".mlf"))
         masters = inherited[folder] = masters + inherited.get(folder.parent, ())
         prefix = "".join(f"{part}/" for part in folder.relative_to(path).parts)
         _remember_strays(folder, stems)
@@ -57,14 +65,17 @@ def find_recordings(path: Path, complain: Callable[[FileError], None]) -> Iterat
             for name in audio:
                 if taken.setdefault(_stem(name), name) == name:
                     yield _recording(folder, prefix, name, names, masters)
+                elif _suffix(name) in ORIGINAL_SUFFIXES:
+                    pass_over(prefix + name)
                 else:
                     complain(FileError(folder / name, f"left out, as it would share labels with {taken[_stem(name)]}"))
 
 
 def _one_recording(path: Path) -> Recording:
     """The recording that a file is, or that a label file belongs to."""
-    names = [file.name for file in path.parent.iterdir() if file.stem.casefold() == path.stem.casefold()]
-    masters = tuple(sorted(path.parent.glob("*.[mM][lL][fF]")))
+    stem = _stem(path.name).casefold()
+    names = [file.name for file in path.parent.iterdir() if _stem(file.name).casefold() == stem]
+    masters = tuple(visible(path.parent.glob("*.[mM][lL][fF]")))
     audio = _audio_among(path.parent, names)[:1] if path.suffix.lower() in FORMATS else [path.name]
     if audio:
         return _recording(path.parent, "", audio[0], names, masters)
@@ -75,7 +86,8 @@ def _one_recording(path: Path) -> Recording:
 
 def recording_at(audio: Path) -> Recording:
     """A recording with its label files of the usual names, found without listing its folder."""
-    return Recording(audio, audio.name, tuple(filter(Path.is_file, map(audio.with_suffix, _USUAL_SUFFIXES))))
+    usual = (as_spelt_on_disk(audio.with_suffix(suffix)) for suffix in _USUAL_SUFFIXES)
+    return Recording(audio, audio.name, tuple(filter(Path.is_file, usual)))
 
 
 def _linked_recording(folder: Path, prefix: str, names: list[str]) -> Recording | None:
@@ -85,11 +97,11 @@ def _linked_recording(folder: Path, prefix: str, names: list[str]) -> Recording 
         return None
     if not (places := label_record.linked_audio(record)):
         return None
-    if not (audio := next(filter(Path.is_file, places), None)):
+    if not (audio := next(filter(Path.is_file, map(as_spelt_on_disk, places)), None)):
         raise FileError(grid, f"its recording is no longer at {places[-1]}; put the two side by side")
     audio = audio.parent.resolve() / audio.name
     own = _recording(folder, prefix, grid.stem + audio.suffix, names, ())
-    texts = (audio.with_suffix(suffix) for suffix in (".lab", ".txt", ".TXT"))
+    texts = (as_spelt_on_disk(audio.with_suffix(suffix)) for suffix in (".lab", ".txt", ".TXT"))
     transcripts = [] if own.transcript_file() else [path for path in texts if path.is_file() and is_transcript(path)]
     return replace(own, audio=audio, beside=(*own.beside, *transcripts), output_folder=folder)
 
@@ -118,17 +130,19 @@ def find_labellings(folder: Path) -> list[Recording]:
     groups = defaultdict(list)
     for path in sorted(folder.rglob("[!.]*")):
         if path.suffix.lower() in FORMATS:
-            groups[path.with_suffix("")].append(path.name)
+            groups[path.with_name(_stem(path.name))].append(path.name)
     found = [_recording(stem.parent, "", f"{stem.name}.wav", names, ()) for stem, names in groups.items()]
     return [replace(each, name=each.audio.relative_to(folder).with_suffix("").as_posix()) for each in found]
 
 
 def _stem(name: str) -> str:
-    return name.rpartition(".")[0] or name
+    """The stem in one Unicode form, for comparing. macOS and other systems spell accents differently."""
+    return normalize("NFC", name.rpartition(".")[0] or name)
 
 
 def _suffix(name: str) -> str:
-    return name[len(_stem(name)) :].lower()
+    stem, dot, suffix = name.rpartition(".")
+    return dot + suffix.lower() if stem else ""
 
 
 def _audio_among(folder: Path, names: list[str]) -> list[str]:

@@ -18,9 +18,10 @@ from workbench.datasets.duplicates import find_copies
 from workbench.datasets.speaker_check import SpeakerCheck, tier_speakers
 from workbench.datasets.voices import CLIP, Speech
 from workbench.formats.audio import AudioFile
+from workbench.formats.media_names import LOSSY_SUFFIXES, ORIGINAL_SUFFIXES
 from workbench.progress import Progress
 
-_LOSSY = (".mp3", ".opus", ".ogg", ".oga", ".m4a", ".wma")
+_LOSSY = (*LOSSY_SUFFIXES, *ORIGINAL_SUFFIXES)
 _COPIES_NAMED = 20
 
 

@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from workbench.acoustics.sound import Array, Sound
 from workbench.errors import FileError
-from workbench.storage import cache_folder, write_atomically
+from workbench.storage import cache_folder, prune, write_atomically
 
 MEMORY_BYTES, DISK_BYTES = 400_000_000, 4_000_000_000
 _VERSION = 1  # of what the front ends compute
@@ -44,13 +44,5 @@ def _from_disk(path: Path, compute: Callable[[], Array]) -> Array:
     np.save(buffer, features)
     with suppress(FileError, OSError):
         write_atomically(path, buffer.getvalue())
-        _prune(path.parent)
+        prune(path.parent, DISK_BYTES)
     return features
-
-
-def _prune(folder: Path) -> None:
-    """The least recently used go first."""
-    kept = 0
-    for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime):
-        if (kept := kept + entry.stat().st_size) > DISK_BYTES:
-            Path(entry).unlink()

@@ -1,8 +1,8 @@
-"""Audio files: whatever libsndfile reads, a span at a time."""
+"""Audio files: whatever libsndfile or FFmpeg reads, a span at a time."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -13,22 +13,16 @@ import soundfile
 from workbench.acoustics.channels import ChannelStatistics
 from workbench.acoustics.sound import Array, Sound, to_sample
 from workbench.errors import ContentError, FileError, blaming
+from workbench.formats.sample_sources import open_source
 from workbench.storage import write_atomically
 
-# In order of preference, where two files share a stem.
-AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".aiff", ".aif", ".aifc", ".sph", ".nist", ".au", ".snd"),
-    *(".caf", ".w64", ".rf64", ".bwf", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".wma"),
-)
 MAX_HOURS = 48
 _STRETCH = 300.0  # seconds
-_BLOCK = 1 << 18
 _SURVEY_WINDOWS, _SURVEY_WINDOW = 60, 0.25  # how many, of how many seconds, show what a long file's channels are like
-_MP3_RUN_IN = 8192  # MP3 frames borrow bits from earlier ones, so decoding must start early
 
 
 class AudioFile:
-    """One channel of a file, numbered from 1. The file is only open while being read.
+    """One channel of a file, numbered from 1.
 
     Channel 0 is the mean of all, after any that would cancel the others is turned over. A DC offset is taken from the
     samples, unless `keep_offset` asks for them as they were recorded.
@@ -37,11 +31,10 @@ class AudioFile:
     def __init__(self, path: Path, channel: int = 0, *, keep_offset: bool = False) -> None:
         self.path, self._keeps_offset = path, keep_offset
         self._mix: tuple[Array, float] | None = None
-        with self._open() as file:
-            self.rate: int = file.samplerate
-            self.length: int = file.frames
-            self.channels: int = file.channels
-            self.subtype: str = file.subtype
+        with blaming(path):
+            self._source = source = open_source(path)
+            self.rate, self.length = source.rate, source.length
+            self.channels, self.subtype = source.channels, source.subtype
             self.channel = channel if self.channels > 1 else 0
             if self.channel > self.channels:
                 raise ContentError(f"has {self.channels} channels, so there is no channel {channel}")
@@ -64,21 +57,18 @@ class AudioFile:
         """The largest magnitude; in a long file, that of a minute's worth of samples spread through it."""
         if self.duration <= 60:
             return float(np.abs(self.read().samples).max())
-        return float(
-            np.abs(self.read_windows(np.linspace(0, self.length - self.rate, 120).astype(int), self.rate // 2)).max()
+        firsts = np.linspace(0, self.length - self.rate, 120).astype(int)
+        weights, offset = self._mix or self._mix_from(self._survey)
+        return max(
+            (float(np.abs(block @ weights - offset).max(initial=0)) for block in self.glimpses(firsts, self.rate // 2)),
+            default=0.0,
         )
 
-    @contextmanager
-    def _open(self) -> Iterator[soundfile.SoundFile]:
-        with blaming(self.path):
-            try:
-                with soundfile.SoundFile(self.path) as file:
-                    yield file
-            except soundfile.LibsndfileError as error:
-                with self.path.open("rb") as raw:
-                    if b"embedded-shorten" in raw.read(1024):
-                        raise ContentError("shorten-compressed SPHERE; convert it with sph2pipe first") from error
-                raise ContentError(f"cannot be read as audio ({error.error_string.rstrip('.')})") from error
+    @cached_property
+    def each_channel(self) -> "list[AudioFile]":
+        if self.channels == 1:
+            return [self]
+        return [AudioFile(self.path, number + 1, keep_offset=self._keeps_offset) for number in range(self.channels)]
 
     def read(self, start: float = 0.0, end: float | None = None) -> Sound:
         """A span, silent where it lies outside the file."""
@@ -106,20 +96,16 @@ class AudioFile:
 
     def blocks(self, firsts: Array, size: int) -> Iterator[tuple[int, int, Array]]:
         """The (samples, channels) blocks in the file under some windows, each with its window and its place in that."""
-        with self._open() as file:
-            run_in = _MP3_RUN_IN if file.format == "MP3" else 0
-            for row, first in enumerate(firsts.tolist()):
-                at, last = max(first, 0), min(first + size, self.length)
-                if at >= last:
-                    continue
-                if file.tell() != at:
-                    file.seek(max(0, at - run_in))
-                    file.read(min(at, run_in), "float32")
-                while at < last and len(block := file.read(min(_BLOCK, last - at), "float32", always_2d=True)):
-                    if self.subtype in ("FLOAT", "DOUBLE"):
-                        np.nan_to_num(block, copy=False, posinf=0, neginf=0)
-                    yield row, at - first, block
-                    at += len(block)
+        starts = firsts.tolist()
+        spans = [(max(first, 0), min(first + size, self._source.length)) for first in starts]
+        with blaming(self.path):
+            for row, at, block in self._source.blocks(spans):
+                yield row, at - starts[row], block
+
+    def glimpses(self, firsts: Array, size: int) -> Iterator[Array]:
+        """The (samples, channels) blocks under some windows, or near them if that saves decoding what is between."""
+        with blaming(self.path):
+            yield from self._source.glimpses(firsts, size)
 
     def _survey(self) -> ChannelStatistics:
         with blaming(self.path):
@@ -162,7 +148,10 @@ def _statistics(path: Path, modified: int, size: int) -> ChannelStatistics:
 
     def readable_blocks() -> Iterator[Array]:
         with suppress(FileError):  # damage further on must not keep the start of a file from being read
-            yield from (block for _, _, block in audio.blocks(firsts, window))
+            if audio.is_short:
+                yield from (block for _, _, block in audio.blocks(firsts, window))
+            else:
+                yield from audio.glimpses(firsts, window)
 
     return ChannelStatistics.of(readable_blocks(), audio.channels)
 
@@ -178,6 +167,9 @@ class Stretch(AudioFile):
     def read_windows(self, firsts: Array, size: int) -> Array:
         return self._whole.read_windows(firsts + self._first, size)
 
+    def glimpses(self, firsts: Array, size: int) -> Iterator[Array]:
+        return self._whole.glimpses(firsts + self._first, size)
+
 
 def stretches(audio: AudioFile) -> list[Stretch]:
     """Of five to ten minutes each, which bounds memory; none if the recording is no longer than that."""
@@ -191,17 +183,3 @@ def read_audio(path: str | Path, channel: int = 0) -> Sound:
     The samples are those in the file, except that a channel that would cancel the others in the mean is turned over.
     """
     return AudioFile(Path(path), channel, keep_offset=True).read()
-
-
-def is_audio(path: Path) -> bool:
-    try:
-        soundfile.info(path)
-    except (soundfile.LibsndfileError, TypeError):
-        return False
-    return True
-
-
-def audio_beside(labels: Path) -> Path | None:
-    """The recording that shares a label file's stem."""
-    candidates = (labels.with_suffix(suffix) for lower in AUDIO_SUFFIXES for suffix in (lower, lower.upper()))
-    return next(filter(Path.is_file, candidates), None)

@@ -14,7 +14,7 @@ from workbench.annotation.label import Source
 from workbench.annotation.model import Tier
 from workbench.formats.tier_json import tier_from_json, tier_to_json
 from workbench.formats.versioned import blaming_damage, check_version, to_json
-from workbench.storage import opened, read_bytes, returnable_memory
+from workbench.storage import as_spelt_on_disk, opened, read_bytes, returnable_memory
 
 VERSION = 2
 SUFFIX = ".workbench.json"
@@ -62,7 +62,7 @@ class _PackedTier(TypedDict):
 
 
 def path_for(labels: Path) -> Path:
-    return labels.with_suffix(SUFFIX)
+    return as_spelt_on_disk(labels.with_suffix(SUFFIX))
 
 
 def is_checked(labels: Path) -> bool:

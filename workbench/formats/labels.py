@@ -9,9 +9,10 @@ from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation
 from workbench.errors import ContentError, UsageError, WorkbenchError, blaming
 from workbench.formats import audacity, eaf, htk, textgrid, timit, xwaves
-from workbench.formats.audio import AudioFile, audio_beside
+from workbench.formats.audio import AudioFile
 from workbench.formats.fields import check_lengths
 from workbench.formats.label_record import LabelRecord, parse_record, render_record
+from workbench.formats.media_names import audio_beside
 from workbench.formats.provenance import attributed
 from workbench.storage import read_bytes, read_text, safe_name
 

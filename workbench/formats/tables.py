@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import ContentError, FileError, UsageError, blaming
-from workbench.formats.audio import AUDIO_SUFFIXES
 from workbench.formats.labels import FORMATS
+from workbench.formats.media_names import AUDIO_SUFFIXES
 from workbench.outputs import check_output, write_output
 from workbench.storage import read_text
 

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from workbench.corpus.corpus import Corpus
 from workbench.errors import FileError, UsageError
 from workbench.formats.json_lines import append_record, read_records
-from workbench.storage import place_to_write, stand_in
+from workbench.storage import place_to_write, stand_in, visible
 from workbench.vowels.tokens import TRANSCRIPTION, Token, category_of
 
 NOT_SURE = "?"
@@ -38,7 +38,7 @@ def _files(corpus: Corpus) -> list[Path]:
     return [
         path
         for folder in (corpus.catalogue.home, stand_in(corpus.catalogue.home))
-        for path in sorted(folder.glob(f"{_FOLDER}/*.jsonl"))
+        for path in visible(folder.glob(f"{_FOLDER}/*.jsonl"))
     ]
 
 

@@ -113,9 +113,10 @@ class CorpusList(QWidget):
             if not recordings:
                 raise FileError(corpus.catalogue.path, "holds no recordings")
             corpus.catalogue.use_scan(recordings)
-            progress.complain(corpus.catalogue.scan_problems)
+            corpus.catalogue.report_scan(progress)
             speakers = {recording.place: _speaker(corpus, recording) for recording in recordings}
-            return Scanned(speakers, corpus.catalogue.speakers.explanation, _loaded_conventions(corpus, progress))
+            explanation = "\n\n".join([corpus.catalogue.speakers.explanation, *progress.notes]).strip()
+            return Scanned(speakers, explanation, _loaded_conventions(corpus, progress))
 
         def done(found: Scanned) -> None:
             self._regroup(found.speakers)
