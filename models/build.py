@@ -22,7 +22,8 @@ from workbench.encoders.frames import sampled
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import write_model
 from workbench.phonetics import ipa
-from workbench.phonetics.lexicon import AMERICAN, Lexicon
+from workbench.phonetics.languages import AMERICAN
+from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import built_in
 from workbench.phonetics.tier_schemes import load_tier_scheme
 from workbench.phonetics.transcripts import words_in

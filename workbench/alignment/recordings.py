@@ -68,7 +68,7 @@ class CorpusAligner:
     def words(self, texts: Sequence[str]) -> list[Word]:
         if longest := next((text for text in texts if len(text) > _LONGEST_WORD), ""):
             raise ContentError(f"the word “{longest[:20]}…” is longer than the limit of {_LONGEST_WORD:,} characters")
-        return [Word(text, self.corpus.conventions.lexicon.pronunciations(text)) for text in texts]
+        return [Word(str(text), self.corpus.conventions.lexicon.pronunciations(text)) for text in texts]
 
     def _tier(self, role: Role, speaker: str, labels: list[Label], duration: float) -> Tier:
         return model_tier(role.value, sorted(labels, key=start_of), duration, self.model.name, role).for_speaker(

@@ -10,7 +10,8 @@ from workbench.evaluation.table import Table, figure
 from workbench.formats.tables import write_table
 from workbench.outputs import write_output
 from workbench.phonetics import ipa
-from workbench.phonetics.lexicon import AMERICAN, Lexicon, cmudict_entries
+from workbench.phonetics.languages import AMERICAN
+from workbench.phonetics.lexicon import Lexicon, cmudict_entries
 from workbench.phonetics.syllables import Syllable, load_grammar
 from workbench.phonetics.transcripts import read_word_list
 from workbench.phonetics.word_lists import WordLists, design_lists

@@ -70,7 +70,7 @@ def _train_vowels(recipe: str, material: Material, source: str, progress: Progre
     measured = measure_tokens(recipe, list(labels), progress.part(0, 0.4))
     classifier = train_classifier(recipe, labels, measured, progress.part(0.4, 0.55))
     phones = material.phones(progress.part(0.55, 0.6))
-    front_end, language = "cepstra" if recipe == "pairwise" else recipe, material.corpus.catalogue.settings.language
+    front_end, language = "cepstra" if recipe == "pairwise" else recipe, material.corpus.conventions.lexicon.language
     finder = (
         PhoneModel.train(front_end, phones, language, progress.part(0.6, 1), starting_point(front_end))
         if phones
@@ -87,7 +87,7 @@ def train_aligner(recipe: str, material: Material, progress: Progress) -> PhoneM
     for number in range(rounds):
         part = progress.part(0.05, 1).share(number, rounds)
         model = PhoneModel.train(
-            recipe, examples, corpus.catalogue.settings.language, part.part(0, 0.8), starting_point(recipe)
+            recipe, examples, corpus.conventions.lexicon.language, part.part(0, 0.8), starting_point(recipe)
         )
         if number + 1 < rounds:
             examples = Material.from_text(corpus, material.labelled, model, part.part(0.8, 1).silent()).phones(

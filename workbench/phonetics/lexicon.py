@@ -1,20 +1,26 @@
 """Pronunciations: the user's dictionary first, then CMUdict for American English, then generated ones."""
 
 import re
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property, partial
 from itertools import islice, product
 from pathlib import Path
+from typing import NamedTuple
 
-from workbench.phonetics import ipa
+from workbench.errors import UsageError
+from workbench.phonetics import fragments
+from workbench.phonetics.abbreviations import expansions, is_initials, spelt_out
 from workbench.phonetics.dictionary import Dictionary, Pronunciation, read_dictionary
-from workbench.phonetics.numbers import number_readings
+from workbench.phonetics.languages import AMERICAN, base_language, language_code, language_names
+from workbench.phonetics.notation import Notation, plain
+from workbench.phonetics.numbers import has_number, number_readings
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in
 from workbench.phonetics.spelling import espeak
 from workbench.phonetics.spelling_table import SpellingTable
-from workbench.phonetics.transcripts import is_noise, words_in
+from workbench.phonetics.transcripts import Capitals, WordSplitter, is_noise, normalised
 
-AMERICAN = "en-us"
+_VARIANTS, _MOST_VARIANTS = 4, 32  # So many pronunciations are kept of one reading, and of all of a word's readings.
+_SIBILANTS, _VOICELESS = ("s", "z", "ʃ", "ʒ", "tʃ", "dʒ"), ("p", "t", "k", "f", "θ")
 
 
 @cache
@@ -30,7 +36,20 @@ def _arpabet(symbol: str) -> Phone | None:
     return built_in("arpabet").phone_as_written(symbol)
 
 
+def _in_cmudict(word: str) -> list[Pronunciation]:
+    keys = (word, *(f"{word}({number})" for number in range(2, 6)))
+    entries = (entry.partition("#")[0].split() for key in keys if (entry := cmudict_entries().get(key)))
+    return [tuple(filter(None, map(_arpabet, symbols))) for symbols in entries]
+
+
+class _Entry(NamedTuple):
+    pronunciations: list[Pronunciation]
+    unlisted: tuple[str, ...] = ()  # No dictionary has these words, on which the first pronunciation rests.
+
+
 class Lexicon:
+    """How the words of a language are found in a text, and how they are said."""
+
     def __init__(
         self,
         language: str = AMERICAN,
@@ -38,79 +57,152 @@ class Lexicon:
         spelling: Path | None = None,
         phone_set: PhoneSet | None = None,
     ) -> None:
-        self.language = language
-        self.entries = read_dictionary(dictionary, phone_set) if dictionary else Dictionary()
-        self.generated: dict[str, Pronunciation] = {}  # for words that a dictionary should have had
-        self._spelling: Callable[[str], list[Phone]] = (
-            SpellingTable(spelling) if spelling else lambda w: espeak(w, language)
-        )
-        self._is_american = language == AMERICAN and not spelling
-        self._own = {phone.ipa: phone for phone in self.entries.phones.values() if phone.ipa != NOISE.ipa}
-        self._own_stressed = {(phone.ipa, phone.stress): phone for phone in self.entries.phones.values()}
-        self.phones: dict[str, Phone] = {}  # every symbol handed out, with its phone as a corpus's labels would give it
-        self._known: dict[str, list[Pronunciation]] = {}
+        self.language = language_code(language)
+        self.fold = partial(normalised, language=self.language)
+        self._is_english = base_language(self.language) == "en" and not spelling
+        self._is_american = self.language == AMERICAN and not spelling
+        # A few lines of IPA, such as "v y", could be taken for ARPABET.
+        likeliest = phone_set or (None if base_language(self.language) == "en" else built_in("ipa"))
+        self.entries = read_dictionary(dictionary, likeliest, self.fold) if dictionary else Dictionary()
+        self.generated: dict[str, Pronunciation] = {}  # A dictionary should have had these words.
+        self.phones: dict[str, Phone] = {}  # Each symbol handed out has its phone as a corpus's labels would give it.
+        self._table = SpellingTable(spelling, self.fold) if spelling else None
+        self._notation = Notation(self.entries, phone_set, self._is_american)
+        self._found: dict[str, _Entry] = {}
 
     def words(self, text: str) -> list[str]:
         """The words of a transcript, as they are looked up and labelled. Each of them, split again, is itself."""
-        return words_in(text)
+        return self._splitter.words(text)
+
+    @cached_property
+    def _splitter(self) -> WordSplitter:
+        letters = self._table.letters if self._table else frozenset()
+        return WordSplitter(self.language, self._is_headword, frozenset("".join(self.entries)), letters)
+
+    def _is_headword(self, word: str) -> bool:
+        """CMUdict counts only where an apostrophe at a word's edge changes its sound, as in "goin'"."""
+        if word in self.entries:
+            return True
+        bare = word.strip("'")
+        if bare == word or len(bare) < 2 or not self._is_american or bare in self.entries:
+            return False
+        return not set(_in_cmudict(word)) <= set(_in_cmudict(bare))
 
     def pronunciations(self, word: str) -> list[Pronunciation]:
         """At least one. A noise, and a word for which nothing can be generated, is `NOISE`."""
-        if word not in self._known:
-            found = list(dict.fromkeys(self.listed(word) or self._compose(word) or self._generate(word)))
-            self.phones.update({p.symbol: _plain(p) for phones in found for p in phones if p.ipa != NOISE.ipa})
-            self._known[word] = found
-        return self._known[word]
+        found, unlisted = self._entry(str(word))
+        for part in unlisted:
+            phones = self._entry(part).pronunciations[0]
+            if self.entries or self._is_american or phones == (NOISE,):
+                self.generated[part] = phones
+        if isinstance(word, Capitals) and not self._table:
+            letters = [spelt_out(word)] if "'" not in word else []
+            if word.endswith("s") and self._is_english:
+                letters.append(f"{spelt_out(word[:-1])}'s")
+            found = _merged(_Entry(found), self._read(letters)).pronunciations
+        self.phones.update({phone.symbol: plain(phone) for own in found for phone in own if phone.ipa != NOISE.ipa})
+        return found
+
+    def unlisted(self, word: str) -> tuple[str, ...]:
+        """The word, or those of its parts, whose pronunciation had to be generated or is missing."""
+        return self._entry(str(word)).unlisted
 
     def listed(self, word: str) -> list[Pronunciation]:
         """What the dictionaries have, which may be nothing."""
         if word in self.entries or is_noise(word):
             return self.entries.get(word, [(NOISE,)])
-        keys = (word, *(f"{word}({n})" for n in range(2, 6))) if self._is_american else ()
-        entries = (entry.partition("#")[0].split() for key in keys if (entry := cmudict_entries().get(key)))
-        found = [list(filter(None, map(_arpabet, symbols))) for symbols in entries]
-        return [self._respelt(phones) if self._own else tuple(phones) for phones in found]
+        return [self._notation.written(phones) for phones in _in_cmudict(word)] if self._is_american else []
 
-    def _compose(self, word: str) -> list[Pronunciation]:
-        """From the words that a number, a compound or a row of initials is read as."""
-        readings = number_readings(word, self.language) if re.search(r"[\d&]", word) else []
-        if not readings and len(parts := re.findall(r"\w\.|[^-\s]+", word)) > 1:
-            readings = [parts]
-        choices = (islice(product(*map(self.pronunciations, words)), 4) for words in readings)
-        return [sum(phones, ()) for own in choices for phones in own]
+    def _entry(self, word: str) -> _Entry:
+        if word not in self._found:
+            self._found[word] = _merged(self._look_up(word))
+        return self._found[word]
 
-    def _generate(self, word: str) -> list[Pronunciation]:
-        phones = self._respelt(self._spelling(word)) or (NOISE,)
-        if self.entries or self._is_american or phones == (NOISE,):
-            self.generated[word] = phones
-        return [phones]
+    def _look_up(self, word: str) -> _Entry:
+        if word in self.entries or is_noise(word):
+            return _Entry(self.listed(word))
+        if said := fragments.said_part(word):
+            return self._fragment(said)
+        if self._table and self._table(word) and not any(part in self.entries for part in self._parts(word)):
+            return self._generate(word)
+        expanded = self._read(expansions(word, self.language))
+        if listed := self.listed(word):
+            return _merged(_Entry(listed), expanded)
+        if has_number(word) and (readings := number_readings(word, self.language)):
+            own = self._read(readings)
+            if not (self._is_english or self._table or word.isdecimal()):  # eSpeak NG knows endings such as "1ª".
+                own = _merged(own, _Entry(self._generate(word).pronunciations))
+        else:
+            own = self._compose(word) or self._generate(word)
+        if len(word) == 1 and word.isalpha() and not (self._is_english or fragments.has_vowel(word)):
+            own = _merged(self._fragment(word), own)  # Alone, a preposition such as "в" would get the letter's name.
+        return _merged(own, expanded) if word.isdecimal() else _merged(expanded, own)
 
-    def _respelt(self, phones: list[Phone]) -> Pronunciation:
-        """In the symbols of the dictionary in use."""
-        if self._own:
-            nearest = [(self._own[ipa.nearest(phone.ipa, self._own)], phone.stress) for phone in phones]
-            levels = [("1", "ˈ", '"') if s in ("1", "ˈ") else ("0", "") for _, s in nearest]
-            return tuple(
-                next((self._own_stressed[key] for s in own if (key := (p.ipa, s)) in self._own_stressed), p)
-                for (p, _), own in zip(nearest, levels, strict=True)
+    def _parts(self, word: str) -> list[str]:
+        """The members of a compound, or a word and a clitic that the dictionary has, as in "l'homme"."""
+        if len(members := re.findall(r"[^-\s]+", word)) > 1:
+            return [f"-{member}" if n and f"-{member}" in self.entries else member for n, member in enumerate(members)]
+        for place in (match.start() for match in re.finditer(r"(?<=.)['ʼ=](?=.)", word)):
+            if word[: place + 1] in self.entries:
+                return [word[: place + 1], word[place + 1 :]]
+            if word[place:] in self.entries:
+                return [word[:place], word[place:]]
+        return [word]
+
+    def _compose(self, word: str) -> _Entry | None:
+        """A pronunciation made of those of a word's letters or parts, if it has any."""
+        if self._is_english and word.endswith("'s") and len(word) > 2:
+            stems, unlisted = self._entry(word[:-2])
+            return _Entry([stem + self._possessive(stem[-1]) for stem in stems], unlisted)
+        if is_initials(word):
+            return self._read([spelt_out(word)])
+        if len(parts := self._parts(word)) == 1:
+            return None
+        stammered = [f"{part}-" if parts[-1].startswith(part) else part for part in parts[:-1]]  # as in "b-b-but"
+        return self._read([" ".join(parts), " ".join([*stammered, parts[-1]])])
+
+    def _possessive(self, last: Phone) -> Pronunciation:
+        if last == NOISE:
+            return ()
+        symbols = ["IH0", "Z"] if last.ipa in _SIBILANTS else ["S" if last.ipa in _VOICELESS else "Z"]
+        return self._notation.written(filter(None, map(_arpabet, symbols)))
+
+    def _read(self, readings: list[str]) -> _Entry:
+        """The pronunciations of phrases, of which one was said."""
+        readings, entries = list(dict.fromkeys(readings)), []
+        for reading in readings:
+            words = [self._entry(word) for word in reading.split()]
+            choices = product(*(word.pronunciations for word in words))
+            kept = islice(choices, max(1, min(_VARIANTS, _MOST_VARIANTS // len(readings))))
+            unlisted = tuple(part for word in words for part in word.unlisted)
+            entries.append(_Entry([tuple(phone for own in choice for phone in own) for choice in kept], unlisted))
+        return _merged(*entries)
+
+    def _fragment(self, letters: str) -> _Entry:
+        """A fragment with a vowel may be a whole word, as in "pre- and post-war". One without is only its sounds."""
+        is_word = fragments.has_vowel(letters)
+        sounds = [self._table(letters)] if self._table else fragments.opening_sounds(letters, self.language)
+        found = (self.listed(letters) if is_word else []) + [self._written(phones) for phones in sounds if phones]
+        return _Entry(found or [(NOISE,)])
+
+    def _generate(self, word: str) -> _Entry:
+        if not (self._table or self.entries or self.language in language_names()):
+            raise UsageError(
+                f"No pronunciations are known for the language “{self.language}”. Give its code or its English name, "
+                "such as fr or French, or else a dictionary or a spelling table."
             )
-        return tuple(map(_in_arpabet, phones)) if self._is_american else tuple(phones)
+        phones = self._written(self._table(word) if self._table else espeak(word, self.language))
+        is_letter = phones and re.fullmatch(r"\w\.", word)
+        return _Entry([phones or (NOISE,)], () if is_letter else (word,))
+
+    def _written(self, phones: Iterable[Phone]) -> Pronunciation:
+        """A spelling table's phones keep its symbols, unless there is a dictionary too."""
+        return tuple(phones) if self._table and not self.entries else self._notation.written(phones)
 
 
-@cache
-def _plain(phone: Phone) -> Phone:
-    """With its symbol as its set spells it, without stress."""
-    arpabet = built_in("arpabet").phone(phone.symbol)
-    return arpabet if arpabet and arpabet.ipa == phone.ipa else phone._replace(symbol=phone.symbol.strip(phone.stress))
-
-
-def _in_arpabet(phone: Phone) -> Phone:
-    arpabet = built_in("arpabet")
-    symbols = {
-        sound: symbol
-        for symbol, sound in arpabet.phones.items()
-        if symbol not in ("ux", "ix", "hv", "nx", "em", "en", "eng", "el", "dx", "q")
-    }
-    symbol = symbols[ipa.nearest({"ɾ": "t", "ʔ": "t", "ɜː": "ɝ", "ɐ": "ə"}.get(phone.ipa, phone.ipa), symbols)]
-    stress = {"ˈ": "1", "ˌ": "2"}.get(phone.stress, "0") if ipa.is_vowel(phone.ipa) else ""
-    return arpabet.phone_as_written({"ax": "AH0", "axr": "ER0"}.get(symbol, symbol.upper() + stress)) or NOISE
+def _merged(*entries: _Entry) -> _Entry:
+    """The distinct pronunciations of several entries. Those that lack some sounds are left out if others do not."""
+    found = [entry for entry in entries if entry.pronunciations]
+    found = [entry for entry in found if NOISE not in entry.pronunciations[0]] or found
+    pronunciations = list(dict.fromkeys(phones for entry in found for phones in entry.pronunciations))
+    return _Entry(pronunciations, found[0].unlisted if found else ())
