@@ -47,7 +47,7 @@ def base_language(code: str) -> str:
 
 @cache
 def language_code(written: str) -> str:
-    """eSpeak NG's code for a language given as `fr`, `de-DE`, `deu` or `French`. Any other is only put in lower case."""
+    """eSpeak NG's code for a language given as `fr`, `de-DE`, `deu` or `French`. Any other is kept, in lower case."""
     wanted = " ".join(written.lower().replace("_", "-").split())
     if wanted == AMERICAN:
         return wanted

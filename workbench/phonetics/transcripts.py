@@ -99,7 +99,7 @@ class WordSplitter:
         written = _tidied(text)
         if "ʼ" not in self.headword_characters | self.letters:
             written = written.replace("ʼ", "'")
-        spans, words = list(self._spans(_lower_case(written, self.language))), []
+        spans, words = list(self._spans(_lower_case(written, self.language))), list[str]()
         capitals_stand_out = len(spans) == 1 or not re.sub(_NOISE, "", written).isupper()
         for word, start, end in spans:
             if capitals_stand_out and _INITIALISM.fullmatch(written, start, end):
