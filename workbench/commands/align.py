@@ -14,6 +14,7 @@ from workbench.corpus.corpus import Corpus
 from workbench.corpus.output_folder import Destination, copies_for_alignment
 from workbench.corpus.recordings import Recording
 from workbench.phonetics.lexicon import Lexicon
+from workbench.phonetics.phone_sets import NOISE
 from workbench.progress import Progress
 from workbench.storage import numbered, write_atomically
 
@@ -109,8 +110,14 @@ def note_unknown_words(lexicon: Lexicon, tiers: Iterable[Tier], progress: Progre
         lexicon.pronunciations(word)
     if not (words := sorted(lexicon.generated)):
         return
-    listed = ", ".join(words[:20]) + (" …" if len(words) > 20 else "")
-    progress.note(f"Not in the dictionary, so given a generated pronunciation ({len(words)}): {listed}")
+    missing = [word for word in words if lexicon.generated[word] == (NOISE,)]
+    generated = [word for word in words if lexicon.generated[word] != (NOISE,)]
+    for heading, own in (
+        ("Not in the dictionary, so given a generated pronunciation", generated),
+        ("No pronunciation could be generated, so these are aligned as spn until a dictionary has them", missing),
+    ):
+        if own:
+            progress.note(f"{heading} ({len(own)}): {', '.join(own[:20])}{' …' if len(own) > 20 else ''}")
     if folder:
         text = "".join(f"{word}\t{' '.join(phone.symbol for phone in lexicon.generated[word])}\n" for word in words)
         paths = (folder / f"{name}.dict" for name in numbered("unknown-words", "-"))

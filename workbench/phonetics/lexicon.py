@@ -1,5 +1,6 @@
 """Pronunciations: the user's dictionary first, then CMUdict for American English, then generated ones."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, partial
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from workbench.errors import UsageError
 from workbench.phonetics import fragments
 from workbench.phonetics.abbreviations import expansions, is_initials, spelt_out
-from workbench.phonetics.dictionary import Dictionary, Pronunciation, read_dictionary
+from workbench.phonetics.dictionary import Dictionary, Pronunciation, probability_of, read_dictionary, weighted
 from workbench.phonetics.languages import AMERICAN, base_language, language_code, language_names
 from workbench.phonetics.notation import Notation, plain
 from workbench.phonetics.numbers import has_number, number_readings
@@ -20,6 +21,7 @@ from workbench.phonetics.spelling_table import SpellingTable
 from workbench.phonetics.transcripts import Capitals, WordSplitter, is_noise, normalised
 
 _VARIANTS, _MOST_VARIANTS = 4, 32  # So many pronunciations are kept of one reading, and of all of a word's readings.
+_UNLIKELY = 1e-4  # The sound must clearly favour a reading with this probability. No data fitted it.
 _SIBILANTS, _VOICELESS = ("s", "z", "ʃ", "ʒ", "tʃ", "dʒ"), ("p", "t", "k", "f", "θ")
 
 
@@ -125,7 +127,9 @@ class Lexicon:
             return self._fragment(said)
         if self._table and self._table(word) and not any(part in self.entries for part in self._parts(word)):
             return self._generate(word)
-        expanded = self._read(expansions(word, self.language))
+        expanded, parts = self._expand(word), self._parts(word)
+        if len(parts) > 1 and all(part in self.entries for part in parts):
+            return self._read([" ".join(parts)])
         if listed := self.listed(word):
             return _merged(_Entry(listed), expanded)
         if has_number(word) and (readings := number_readings(word, self.language)):
@@ -136,7 +140,16 @@ class Lexicon:
             own = self._compose(word) or self._generate(word)
         if len(word) == 1 and word.isalpha() and not (self._is_english or fragments.has_vowel(word)):
             own = _merged(self._fragment(word), own)  # Alone, a preposition such as "в" would get the letter's name.
+        if expanded.pronunciations and self.language == "ja":  # The particle は is far commoner than the word.
+            own = _unlikely(own)
         return _merged(own, expanded) if word.isdecimal() else _merged(expanded, own)
+
+    def _expand(self, word: str) -> _Entry:
+        """What an abbreviation stands for. A unit is usually plural, though its last sound is easily missed."""
+        readings = expansions(word, self.language)
+        singular = [reading for reading in readings if f"{reading}s" in readings]
+        usual = [reading for reading in readings if reading not in singular]
+        return _merged(self._read(usual), _unlikely(self._read(singular)))
 
     def _parts(self, word: str) -> list[str]:
         """The members of a compound, or a word and a clitic that the dictionary has, as in "l'homme"."""
@@ -175,7 +188,7 @@ class Lexicon:
             choices = product(*(word.pronunciations for word in words))
             kept = islice(choices, max(1, min(_VARIANTS, _MOST_VARIANTS // len(readings))))
             unlisted = tuple(part for word in words for part in word.unlisted)
-            entries.append(_Entry([tuple(phone for own in choice for phone in own) for choice in kept], unlisted))
+            entries.append(_Entry(list(map(_in_sequence, kept)), unlisted))
         return _merged(*entries)
 
     def _fragment(self, letters: str) -> _Entry:
@@ -198,6 +211,14 @@ class Lexicon:
     def _written(self, phones: Iterable[Phone]) -> Pronunciation:
         """A spelling table's phones keep its symbols, unless there is a dictionary too."""
         return tuple(phones) if self._table and not self.entries else self._notation.written(phones)
+
+
+def _in_sequence(words: tuple[Pronunciation, ...]) -> Pronunciation:
+    return weighted(tuple(phone for word in words for phone in word), math.prod(map(probability_of, words)))
+
+
+def _unlikely(entry: _Entry) -> _Entry:
+    return entry._replace(pronunciations=[weighted(phones, _UNLIKELY) for phones in entry.pronunciations])
 
 
 def _merged(*entries: _Entry) -> _Entry:

@@ -220,17 +220,17 @@ class _EnglishReader(_Reader):
         match = re.fullmatch(r"([\d,]*)\.(\d\d)", amount)
         if scale or not match:
             scales = [name for name in self._sign(scale) if re.fullmatch(SCALES, name)] or [scale]
-            return _joined(self.read(amount), scales, [*units, ""])
+            return _joined(self.read(amount), scales, [units[-1] if amount == "1" and not scale else currency, ""])
         whole, cents = match[1].replace(",", "").lstrip("0"), int(match[2])
         if not cents:
             return self._money(whole or "0", currency, "")
-        small = _joined([self._name(cents)], [hundredths[-1]] if cents == 1 else hundredths)
+        small = _joined([self._name(cents)], [hundredths[-1 if cents == 1 else 0]])
         if not whole:
             return small
         wholes = self._whole(whole)[:2] + (["a"] if whole == "1" else [])
         large = _joined(wholes, [units[-1] if whole == "1" else units[0]])
         return [
-            *_joined(large, ["and", ""], small[:1]),
+            *_joined(large, ["and", ""], small),
             *_joined(large, [self._name(cents)]),
             *_joined(wholes, [self._pair(cents)]),
         ]
