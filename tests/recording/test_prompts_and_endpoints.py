@@ -103,3 +103,35 @@ def test_the_shuffle_is_recorded_and_each_repetition_is_whole(tmp_path):
         prompt.target for prompt in scripted([Prompt(target=t) for t in "abcdef"], "", 2, first.setup.seed)
     ]
     assert {prompt.name for prompt in first.setup.script}.isdisjoint(prompt.name for prompt in second.setup.script)
+
+
+@pytest.mark.parametrize(
+    "muted",
+    [
+        [(0, 2.8)],  # a cold microphone
+        [(0, 3.95)],  # one that wakes just before the first word
+        [(0, 1), (5, 5.8)],  # one that is muted between words
+        [(second / 4, second / 4 + 0.12) for second in range(15)],  # a gate that flutters
+    ],
+)
+def test_zeros_change_no_word(muted):
+    samples, spans = spoken_list([np.zeros(16000), "fish", "coat", "bud"], gap=1.8, noise=2e-3)
+    expected = Detector(16000).feed(samples, last=True)
+    for start, end in muted:
+        samples[round(16000 * start) : round(16000 * end)] = 0
+    found = Detector(16000).feed(samples, last=True)
+    assert len(found) == len(spans) - 1
+    assert [(w.start, w.end) for w in found] == [pytest.approx((w.start, w.end), abs=0.03) for w in expected]
+
+
+@pytest.mark.parametrize("hold", [0, 0.2, 0.45, 0.7])
+def test_a_gate_neither_joins_words_nor_makes_one_of_the_noise_that_it_lets_through(hold):
+    samples, spans = spoken_list(["fish", "coat", "bud", "moon"], noise=2e-3)
+    is_open = np.zeros(len(samples))
+    for start, end in spans:
+        is_open[round(16000 * start) : round(16000 * (end + hold))] = 1
+    found = Detector(16000).feed((samples * is_open).astype(np.float32), last=True)
+    assert len(found) == len(spans)
+    for word, (start, end) in zip(found, spans, strict=True):
+        assert start - 0.2 < word.start < start + 0.1
+        assert end - 0.15 < word.end < end + hold + 0.05

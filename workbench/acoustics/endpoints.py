@@ -2,7 +2,7 @@
 
 A word is built round a voiced core, so clicks and breaths are none. From there it grows outwards for as long as sound
 that stands out from the room's own outweighs the silence that must be crossed to reach it, as a burst does a stop's
-gap.
+gap. Zeros, from a microphone that is muted, gated or cold, stand for the room only while nothing else has been heard.
 """
 
 import itertools
@@ -24,6 +24,9 @@ _TICK = 20  # between decisions
 _MEMORY = 1600  # of noise
 _LONGEST = 6000  # after which an utterance is ended regardless
 _CORE, _GAP = 6, 44  # the shortest voiced stretch, and the longest gap within a word
+_ONSET, _CODA = 50, 100  # before and after a word's cores, beyond which sound is taken for the room's
+_ENOUGH = 40  # of the room's sound to judge it by
+_MUTED = -125  # dB overall; a level that no converter's own noise is under
 
 _TOTAL, _LOW, _FLAT, _VOICING = range(4)
 _BAND_EDGES = np.array([5, 10, 16, 24, 32, 42, 54, 66, 80])  # in bins of 100 Hz
@@ -107,7 +110,10 @@ class Detector:
         """The voiced stretches of the first pending utterance, less any that are far weaker than its loudest."""
         pending = self._pending
         heard = np.concatenate([self._noise[::4, _LOW], pending[::4, _LOW]])
-        floor = float(_percentile(np.sort(heard), 30 if len(self._noise) > 40 else 5))
+        floor = float(_percentile(np.sort(heard), 30 if len(self._noise) > _ENOUGH else 5))
+        room = _sounding(self._noise)
+        if _ENOUGH < len(room) < len(self._noise):
+            floor = float(_percentile(np.sort(room[:, _LOW]), 30))
         is_loud = pending[:, _LOW] > max(floor + 13, -80)
         if not is_loud.any():
             return []
@@ -127,24 +133,54 @@ class Detector:
         first, final = cores[0][0], cores[-1][1]
         if may_wait and len(pending) - final < self._pause:
             return []
-        noise = np.vstack([self._noise, pending[: max(0, first - 50)]])
-        noise = noise if len(noise) >= 40 else pending[pending[:, _TOTAL] <= np.percentile(pending[:, _TOTAL], 15)]
+        zeros = np.flatnonzero(_is_muted(pending[final + _CODA :]))
+        limit = final + _CODA + int(zeros[0]) if len(zeros) else len(pending)  # A gate that has closed ends the word.
+        noise = self._room(first, pending[final + _CODA : limit])
         evidence = _evidence(pending, noise, pending[first:final, _TOTAL].max())
-        start, end = first - _reach(evidence[:first][::-1], 1.14), final + _reach(evidence[final:], 0.29)
+        start, end = first - _reach(evidence[:first][::-1], 1.14), final + _reach(evidence[final:limit], 0.29)
         if may_wait and len(pending) - end < max(_GAP + 6, self._pause - 10):
             return []
         level, floor = np.mean([pending[a:b, _LOW].mean() for a, b in cores]), np.median(noise[:, _TOTAL])
         # A knock may ring like a voice, but it is brief, or no louder than the room's other sounds.
         is_word = sum(b - a for a, b in cores) >= 8 and level > floor + 9
+        if floor < _MUTED and start == 0 and self._offset > 0:  # This is what a gate let through after the last word.
+            is_word = False
         times = max(0.0, (self._offset + start) * _STEP - _MARGINS[0]), (self._offset + end) * _STEP + _MARGINS[1]
         self._retire(start, is_noise=True)
         self._retire(end - start, is_noise=False)
         return [Detection(round(times[0], 3), round(times[1], 3), float(level - floor))] if is_word else []
 
+    def _room(self, first: int, after: Array) -> Array:
+        """The frames that show what the room sounds like, for a word whose first core begins at frame `first`.
+
+        Where there were only zeros before the word, the frames `after` it may show that instead.
+        """
+        pending = self._pending
+        before = np.vstack([self._noise, pending[: max(0, first - _ONSET)]])
+        if len(room := _sounding(before)) >= _ENOUGH:
+            return room
+        if _is_muted(before).any() or _is_muted(pending[:first]).any():
+            room = np.vstack([room, _sounding(after)])
+            if len(room) >= _ENOUGH:
+                return room
+        if len(before) >= _ENOUGH:
+            return before
+        return pending[pending[:, _TOTAL] <= np.percentile(pending[:, _TOTAL], 15)]
+
     def _retire(self, count: int, is_noise: bool) -> None:
         if is_noise:
             self._noise = np.vstack([self._noise, self._pending[:count]])[-_MEMORY:]
         self._pending, self._offset = self._pending[count:], self._offset + count
+
+
+def _is_muted(frames: Array) -> Array:
+    return frames[:, _TOTAL] < _MUTED
+
+
+def _sounding(frames: Array) -> Array:
+    """The frames that are not zeros, less the two on either side of any, whose windows are partly zeros."""
+    is_muted = _is_muted(frames)
+    return frames[~maximum_filter1d(is_muted, 5)] if is_muted.any() else frames
 
 
 def _evidence(frames: Array, noise: Array, peak: float) -> Array:
