@@ -24,6 +24,7 @@ from .commands.models import load_model as load_model
 from .commands.recognise import recognise as recognise
 from .commands.record import new_session as new_session
 from .commands.record import record as record
+from .commands.record import rename_slipped as rename_slipped
 from .commands.replace import replace as replace
 from .commands.search import search as search
 from .commands.train import train as train

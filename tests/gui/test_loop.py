@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLineEdit
 from tests.helpers import DEMO
 from tests.recording.fake_device import device  # noqa: F401
 from tests.virtual_audio import spoken_list
-from workbench import read_annotation
+from workbench import new_session, read_annotation
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -92,6 +92,23 @@ def test_a_session_runs_from_the_keyboard_and_ends_in_the_editor(app, device, tm
     app.wait()
     assert ("al/coat.wav" in app.window.windowTitle(), app.lanes) == (True, ["speech", "words", "phones"])
     assert app.state.annotation["speech"].labelled[0].start == pytest.approx(0.2, abs=0.01)
+
+
+@pytest.mark.parametrize("when", ["at once", "at the end"])
+def test_a_slip_is_shown_during_the_session_and_the_takes_are_renamed(app, device, tmp_path, when):  # noqa: F811
+    app.window.studio.start(new_session(tmp_path, ["fish", "coat", "cheese", "moon", "dog"], speaker="al"))
+    page = app.window.studio.page
+    device.say(spoken_list(["fish", "cheese", "moon"])[0])
+    app.qtbot.waitUntil(page.slip.isVisible, timeout=60_000)
+    assert "“coat” says “cheese”" in page.slip.text.text()
+    if when == "at once":
+        app.push(page.slip, "Rename the takes")
+        app.qtbot.waitUntil(lambda: page.displays[0].markup == "<b>dog</b>" and page.slip.isHidden())
+    app.answers.append("Rename the takes")
+    QTest.keyClick(page, Qt.Key.Key_Escape)
+    app.wait()
+    assert sorted(path.stem for path in tmp_path.glob("al/*.wav")) == ["cheese", "fish", "moon"]
+    assert len(app.asked) == (when == "at the end")
 
 
 def test_the_editor_finds_the_words_in_a_long_take_and_cuts_them_out(app, tmp_path):

@@ -10,11 +10,12 @@ from tests.recording.fake_device import until
 from tests.virtual_audio import demo_word, spoken_list
 from workbench import Corpus, Sound, WorkbenchError, new_session, read_annotation, read_audio
 from workbench.recording import checks
-from workbench.recording.labeller import MISMATCH, Labeller
+from workbench.recording.labeller import Labeller
 from workbench.recording.microphone import input_devices
 from workbench.recording.recorder import Recorder
 from workbench.recording.session import Session
 from workbench.recording.setup import LEVEL_PRESETS
+from workbench.recording.take import MISMATCH
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Each subcommand's options. The work itself loads only when it is asked for, so that help comes at once."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -23,9 +23,6 @@ from workbench.cli.arguments import (
 )
 from workbench.cli.terminal import show_tables, working
 from workbench.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.recording.recorder import Recorder
 
 app = typer.Typer(
     help="A speech workbench for phoneticians. With no command, `workbench [PATH]` opens the window.",
@@ -275,38 +272,29 @@ def record(
     carrier: Annotated[str, Option(help="Such as 'Say {} again'.")] = "",
     repetitions: Annotated[int, Option(min=1)] = 1,
     shuffle: Annotated[bool, Option("--shuffle")] = False,
+    rename: Annotated[bool, Option("--rename", help="Only rename the takes of a session that slipped.")] = False,
 ) -> None:
     """Record a list hands-free. Ctrl+C stops; nothing is lost."""
-    shown = [""]
-
-    def show(recorder: "Recorder") -> None:
-        prompt, session = recorder.session.prompt, recorder.session
-        line = (
-            f"{session.position + 1}/{len(session.setup.script)}  {prompt.gloss or prompt.text}  {recorder.message}"
-            if prompt
-            else ""
-        )
-        if recorder.is_ready and line != shown[-1]:
-            shown.append(line)
-            typer.echo(line)
+    from workbench.cli.prompter import record_in_terminal, rename_in_terminal
+    from workbench.recording.session import Session
 
     with working(bar=False) as progress:
-        session = (
-            prompts
-            if prompts.is_dir()
-            else workbench.new_session(
+        if rename:
+            rename_in_terminal(prompts)
+        elif prompts.is_dir():
+            record_in_terminal(Session(prompts), progress)
+        else:
+            session = workbench.new_session(
                 out,
                 prompts,
-                speaker=speaker,
-                device=device,
-                rate=rate,
                 carrier=carrier,
                 repetitions=repetitions,
                 shuffle=shuffle,
+                speaker=speaker,
+                device=device,
+                rate=rate,
             )
-        )
-        takes = workbench.record(session, show=show, progress=progress)
-        progress.note(*(f"{take.name}: {'; '.join(take.flags)}" for take in takes if take.flags and not take.rejected))
+            record_in_terminal(session, progress)
 
 
 @app.command()

@@ -15,8 +15,9 @@ from workbench.progress import Progress
 from workbench.recording.labeller import Labeller
 from workbench.recording.prompts import Prompt, read_prompts, scripted
 from workbench.recording.recorder import Recorder
-from workbench.recording.session import Session, Take, names_in_use
+from workbench.recording.session import Session, names_in_use
 from workbench.recording.setup import Setup
+from workbench.recording.take import Take
 
 
 def new_session(
@@ -50,7 +51,7 @@ def record(
 ) -> list[Take]:
     """Record a hands-free session, new or from its folder, to its end or until cancelled. Returns every take.
 
-    `show` is called whenever the prompt, the ready light or the message changes.
+    `show` is called whenever the prompt, the ready light, the message, a take's flags or `session.slips` changes.
     """
     session = session if isinstance(session, Session) else Session(Path(session))
     progress, changed = progress or Progress(), threading.Event()
@@ -73,3 +74,18 @@ def record(
     if recorder.failure:
         raise WorkbenchError(recorder.failure)
     return list(session.takes.values())
+
+
+def rename_slipped(session: PathLike) -> list[Take]:
+    """File the takes of a session that slipped under the prompts that they say, and align them. Returns those takes.
+
+    `session` is its folder, which keeps the files as they were. Resuming it asks for any prompt left without a take.
+    """
+    opened = Session(Path(session))
+    try:
+        Labeller(opened, lambda: None).finish()  # An earlier run may not have compared every take.
+        renamed = opened.rename_slipped()
+        Labeller(opened, lambda: None).finish()
+    finally:
+        opened.close()
+    return [opened.takes[take.number] for take in renamed]

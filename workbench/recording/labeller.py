@@ -1,7 +1,9 @@
 """Aligning each accepted take in the background, and noticing one that does not match its prompt."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -15,16 +17,19 @@ from workbench.corpus.label_files import Stored
 from workbench.corpus.roles import SPEECH
 from workbench.corpus.scanning import recording_at
 from workbench.errors import WorkbenchError
+from workbench.formats.audio import AudioFile
 from workbench.phonetics.transcripts import words_in
 from workbench.progress import Progress
 from workbench.recording.prompts import Prompt
-from workbench.recording.session import Session, Take
+from workbench.recording.session import Session
+from workbench.recording.slips import REACH
+from workbench.recording.take import MISMATCH, Take
 
 if TYPE_CHECKING:
     from workbench.alignment.recordings import CorpusAligner
 
-MISMATCH = "may not match the prompt"
 _MISFIT = 0.7  # of the aligner's tolerance; a flag costs only a listen, so it is raised sooner
+_LEAST_CONFIDENCE = 0.01  # No one phone can rule a prompt out.
 
 
 class Labeller:
@@ -57,11 +62,32 @@ class Labeller:
 
         return CorpusAligner(self._corpus, corpus_model(self._corpus.conventions))
 
+    def _misfits(self, take: Take, own: int) -> tuple[tuple[int, float], ...]:
+        """How badly each nearby prompt fits a take, or nothing if its own cannot be pronounced.
+
+        A misfit is the surprisal of the prompt's phones and pauses, summed over seconds, over the aligner's tolerance.
+        """
+        from workbench.alignment.aligner import Aligner
+        from workbench.alignment.phone_model import PosteriorCache
+        from workbench.learning.decoder import NoPath
+
+        script, misfits = self._session.setup.script, {}
+        forced = Aligner(PosteriorCache(self._aligner.model, AudioFile(self._session.own_file(take))), None)
+        for prompt in range(max(0, own - REACH), min(len(script), own + REACH + 1)):
+            with suppress(WorkbenchError, NoPath):
+                if words := self._aligner.words(self._corpus.conventions.lexicon.words(script[prompt].text)):
+                    pieces = forced.align(words, Progress()).pieces
+                    surprisal = -sum((p.end - p.start) * math.log(p.confidence + _LEAST_CONFIDENCE) for p in pieces)
+                    misfits[prompt] = round(surprisal / self._aligner.tolerance, 3)
+        return tuple(misfits.items()) if own in misfits else ()
+
     def _label(self, take: Take, again: bool = True, end_points: tuple[float, float] | None = None) -> None:
         session, flags = self._session, []
         if take.prompt is None or session.takes[take.number].rejected:
             return
         try:
+            if not take.misfits and not end_points:
+                session.amend(take.number, misfits=self._misfits(take, take.prompt))
             audio, prompt, labels = (
                 session.corpus_file(take).absolute(),
                 session.setup.script[take.prompt],

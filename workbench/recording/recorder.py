@@ -18,8 +18,9 @@ from workbench.errors import FileError, WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.recording import checks
 from workbench.recording.microphone import Microphone
-from workbench.recording.session import Session, Take
+from workbench.recording.session import Session
 from workbench.recording.stream_file import StreamFile
+from workbench.recording.take import Take
 
 _WARM_UP = 0.5  # seconds; a cold device may lose or spoil them
 _SHOWN = 4.0  # seconds kept for the live display
@@ -78,6 +79,9 @@ class Recorder:
 
     def move(self, by: int) -> None:
         self._jobs.put(lambda: self._go_to(self.session.position + by))
+
+    def rename_slipped(self) -> None:
+        self._jobs.put(self._rename_slipped)
 
     def ignore(self, seconds: float) -> None:
         """While a take is replayed, which the microphone may hear."""
@@ -195,8 +199,24 @@ class Recorder:
             if self.last.prompt is not None:
                 self._go_to(self.last.prompt)
 
+    def _rename_slipped(self) -> None:
+        """A manual take that is under way keeps its prompt."""
+        position, is_under_way = self.session.position, self._is_taking
+        for take in self.session.rename_slipped():
+            self.last = take
+            self._took(take)
+        if self.last:
+            self.last = self.session.takes[self.last.number]
+        if is_under_way:
+            self.session.go_to(position)
+
+    @property
+    def _is_taking(self) -> bool:
+        """Whether a manual take has begun and is not filed yet."""
+        return self.begun is not None or bool(self._waiting and self.session.setup.mode != "hands-free")
+
     def _go_to(self, position: int) -> None:
         """What was begun under the old prompt must not be named after the new one."""
-        if self.begun is None and not (self._waiting and self.session.setup.mode != "hands-free"):
+        if not self._is_taking:
             self.session.go_to(position)
             self._deaf_until, self.message = max(self._deaf_until, self._now + 0.1), ""

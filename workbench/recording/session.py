@@ -6,7 +6,8 @@ CORPUS/recording-sessions/SPEAKER-DATE/       session.toml, log.jsonl, stream-N.
 
 import shutil
 import threading
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -26,20 +27,11 @@ from workbench.formats.audio import AudioFile
 from workbench.formats.json_lines import append_record, read_records
 from workbench.recording.prompts import Prompt
 from workbench.recording.setup import Setup
+from workbench.recording.slips import Renaming, find_slips
+from workbench.recording.take import MISMATCH, Take
 from workbench.storage import numbered, safe_name, write_atomically
 
 _FILE, _LOG = "session.toml", "log.jsonl"
-
-
-@dataclass(frozen=True)
-class Take:
-    number: int
-    prompt: int | None  # None in continuous recording
-    name: str
-    start: float  # its end points, from the start of its file
-    end: float
-    rejected: str = ""  # why
-    flags: tuple[str, ...] = ()
 
 
 def sessions_in(corpus: Path) -> list[Path]:
@@ -68,6 +60,7 @@ class Session:
         self.folder, self.corpus, self.setup = folder, folder.parent.parent, Setup.read(folder / _FILE)
         self.takes: dict[int, Take] = {}
         self.position = 0
+        self._owed: list[int] = []  # prompts that renaming left without a take, which come again at the end
         self.lock = threading.RLock()  # held while a take's files in the corpus change
         self._begun: dict[str, Any] | None = None
         self._owner = FileLock(folder / "in-use.lock", blocking=False, thread_local=False)
@@ -100,10 +93,11 @@ class Session:
 
     def _apply(self, record: dict[str, Any]) -> None:
         if "take" in record:
-            take = Take(**record["take"] | {"flags": tuple(record["take"]["flags"])})
+            take = Take.from_json(record["take"])
             self._begun = self._begun if take.number in self.takes else None
             self.takes[take.number] = take
         self.position, self._begun = record.get("position", self.position), record.get("begun", self._begun)
+        self._owed = record.get("owed", self._owed)
 
     def _log(self, **record: Any) -> None:
         with self.lock:
@@ -141,34 +135,72 @@ class Session:
 
         Unless `rejected` it joins the corpus, and the next prompt is due.
         """
+        with self.lock:
+            return self._add_take(stream, start, end, rejected, flags)
+
+    def _add_take(self, stream: AudioFile, start: float, end: float, rejected: str, flags: tuple[str, ...]) -> Take:
         first, prompt = max(0.0, start - self.setup.pre_roll), self.prompt
         names = numbered(f"recording-{datetime.now():%Y-%m-%d-%H%M%S}", "-")
         name = prompt.name if prompt else next(name for name in names if name not in self.accepted)
-        take = Take(
-            max(self.takes, default=0) + 1,
-            self.position if prompt else None,
-            name,
-            start - first,
-            min(end, stream.duration) - first,
-            rejected,
-            flags,
+        position = self.position if prompt else None
+        take = self._numbered(
+            Take(0, position, name, start - first, min(end, stream.duration) - first, rejected, flags)
         )
-        while self.own_file(take).exists():  # written just before a crash, and never logged
-            take = replace(take, number=take.number + 1)
         stream.export(first, end + self.setup.post_roll, self.own_file(take))
         if rejected:
             self._log(take=asdict(take))
-            return take
-        with self.lock:
-            if earlier := self.accepted.get(name):
-                self.reject(earlier, "retaken")
-            self._place(take)
-            done = {*self.accepted, name}
-            following = (
-                n for n in range(self.position + 1, len(self.setup.script)) if self.setup.script[n].name not in done
-            )
-            self._log(take=asdict(take), position=next(following, len(self.setup.script)))
+        else:
+            self._accept(take, self.position)
         return take
+
+    def _numbered(self, take: Take) -> Take:
+        take = replace(take, number=max(self.takes, default=0) + 1)
+        while self.own_file(take).exists():  # written just before a crash, and never logged
+            take = replace(take, number=take.number + 1)
+        return take
+
+    def _accept(self, take: Take, position: int) -> None:
+        """Put a take in the corpus in place of any namesake, and go on to the prompt that is due after `position`."""
+        if earlier := self.accepted.get(take.name):
+            self.reject(earlier, "retaken")
+        self._place(take)
+        self._log(take=asdict(take), position=self._due_after(position, take.name))
+
+    def _due_after(self, position: int, *also_done: str) -> int:
+        script, done = self.setup.script, {*self.accepted, *also_done}
+        due = [*range(position + 1, len(script)), *self._owed]
+        return next((prompt for prompt in due if script[prompt].name not in done), len(script))
+
+    @property
+    def slips(self) -> list[Renaming]:
+        """The accepted takes that say another prompt than their own. It never waits for the lock."""
+        return find_slips(sorted(self.accepted.values(), key=lambda take: take.number), len(self.setup.script))
+
+    def rename_slipped(self) -> list[Take]:
+        """File each slipped take under the prompt that it says, and return those new takes.
+
+        Where two say one prompt, the better fit is kept. All the old files stay in the session's folder.
+        """
+        with self.lock:
+            if not (renamings := self.slips):
+                return []
+            latest, script, renamed = max(take.number for take in self.accepted.values()), self.setup.script, []
+            self._log(owed=sorted({*self._owed, *_prompts_between(renamings)}))
+            for each in renamings:
+                self.reject(each.take, f"says “{script[each.prompt].target}”")
+            position = renamings[-1].prompt if renamings[-1].take.number == latest else self.position - 1
+            for each in renamings:
+                rival = self.accepted.get(name := script[each.prompt].name)
+                if rival and rival.misfits and rival.misfit(each.prompt) < each.take.misfit(each.prompt):
+                    continue
+                flags = tuple(flag for flag in each.take.flags if flag != MISMATCH)
+                take = self._numbered(replace(each.take, prompt=each.prompt, name=name, flags=flags))
+                with blaming(self.own_file(take)):
+                    shutil.copyfile(self.own_file(each.take), self.own_file(take))
+                self._accept(take, position)
+                renamed.append(take)
+            self.go_to(self._due_after(position))
+            return renamed
 
     def _place(self, take: Take) -> None:
         """The audio comes last, so the corpus never holds a recording without its text."""
@@ -202,3 +234,9 @@ class Session:
     def amend(self, number: int, **changes: Any) -> None:
         with self.lock:
             self._log(take=asdict(replace(self.takes[number], **changes)))
+
+
+def _prompts_between(renamings: Sequence[Renaming]) -> set[int]:
+    """The prompts that the takes leave, those that they go to, and any that lie between the two."""
+    ends = (sorted([each.take.prompt or 0, each.prompt]) for each in renamings)
+    return {prompt for low, high in ends for prompt in range(low, high + 1)}

@@ -85,6 +85,8 @@ class Studio(QObject):
         self.page_changed.emit()
 
     def finish(self, then_open: bool = True) -> None:
+        from workbench.recording.slips import described
+
         if not (page := self.page):
             return
         page.shut_down()
@@ -98,6 +100,13 @@ class Studio(QObject):
 
         def done(_: None) -> None:
             page.deleteLater()
+            warning, answers = described(session.slips, session.setup.script), ("Rename the takes", "Leave them")
+            if then_open and warning and dialogs.ask(self._window, warning, answers) == answers[0]:
+                self._tasks.run("Renaming takes", lambda _: workbench.rename_slipped(session.folder), show_corpus)
+            else:
+                show_corpus(None)
+
+        def show_corpus(_: object) -> None:
             workspace = self._work_session.workspace
             if workspace and workspace.corpus.catalogue.path == session.corpus:
                 self._work_session.note_rewritten()

@@ -5,17 +5,20 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from workbench.acoustics.sound import Sound
 from workbench.formats.audio import AudioFile
 from workbench.gui.studio.displays import LiveDisplay, PromptDisplay, TakeDisplay
 from workbench.gui.widgets.builders import STRETCH, button, column, configured, label, row
 from workbench.gui.widgets.item_table import ItemTable
+from workbench.gui.widgets.stale_notice import StaleNotice
 from workbench.playback.player import Player, Playing
 from workbench.recording.labeller import Labeller
 from workbench.recording.recorder import Recorder
-from workbench.recording.session import Session, Take
+from workbench.recording.session import Session
+from workbench.recording.slips import described
+from workbench.recording.take import Take
 
 Key = Qt.Key
 _LONGEST_SHOWN = 60  # A take is drawn if it lasts fewer seconds than this.
@@ -35,6 +38,9 @@ class StudioPage(QWidget):
         self.live, self.take, self.takes = LiveDisplay((setup.quietest, setup.loudest)), TakeDisplay(), ItemTable()
         self.progress = label(role="heading")
         self.caption = label("Last take", "muted")
+        self.slip = StaleNotice("", "Rename the takes", self.recorder.rename_slipped)
+        for own in self.slip.findChildren(QPushButton):
+            own.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space must stay the recorder's.
         self._bar = QProgressBar(textVisible=False)
         self._shown: Take | None = None
         self._actions: dict[str, tuple[Callable[[], object], list[Key]]] = {
@@ -54,6 +60,7 @@ class StudioPage(QWidget):
         monitors = row(column(label("Live", "muted"), self.live), column(self.caption, self.take), spacing=12)
         main = column(
             row(self.progress, self._bar, spacing=12),
+            self.slip,
             self.displays[0],
             monitors,
             row(*keys, STRETCH, finish),
@@ -102,6 +109,8 @@ class StudioPage(QWidget):
         self.progress.setText(f"{session.setup.speaker}: {place}{done} kept, at {recorder.rate} Hz")
         self._bar.setRange(0, max(1, total))
         self._bar.setValue(done if total else 0)
+        self.slip.text.setText(warning := described(session.slips, session.setup.script))
+        self.slip.setVisible(bool(warning))
         is_new = len(takes) > len(self.takes.items)
         self.takes.show_items(["Take", "Remarks"], takes[::-1], _cells)
         if takes:
