@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import spoken, tier, write_noise
 from workbench import Annotation, WorkbenchError, convert, read_annotation, write_annotation
-from workbench.formats.labels import FORMATS, is_transcript, read_transcript
+from workbench.formats.labels import FORMATS, is_transcript
+from workbench.formats.transcripts.reading import read_transcript
 
 EAF = """<?xml version="1.0" encoding="UTF-8"?><ANNOTATION_DOCUMENT><HEADER TIME_UNITS="milliseconds"/><TIME_ORDER>
 <TIME_SLOT TIME_SLOT_ID="s1" TIME_VALUE="1000"/><TIME_SLOT TIME_SLOT_ID="s2"/>
@@ -70,7 +71,7 @@ def test_eaf_times_come_from_the_aligned_ancestor(tmp_path):
 def test_transcripts_are_told_from_labels(tmp_path, name, text):
     with pytest.raises(WorkbenchError, match="plain text"):
         read(tmp_path, name, text)
-    assert read_transcript(tmp_path / name) == "two cats"
+    assert read_transcript(tmp_path / name, "").text == "two cats"
 
 
 @pytest.mark.parametrize(

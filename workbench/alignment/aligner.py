@@ -10,9 +10,10 @@ import numpy as np
 from workbench.acoustics.front_ends import STEP
 from workbench.alignment.boundaries import refine
 from workbench.alignment.phone_model import PhonePosteriors, PosteriorCache, unit_chain, with_onsets
-from workbench.alignment.transcript_network import EXTRA, SKIP, Node, TranscriptNetwork, Word
+from workbench.alignment.silence import words_over_silence
+from workbench.alignment.transcript_network import EXTRA, PAUSE, SKIP, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
-from workbench.annotation.label import Label, Source
+from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Tier
 from workbench.annotation.signature import signed
 from workbench.encoders import frames
@@ -24,8 +25,13 @@ _WINDOW, _LAST_WINDOW, _UNSETTLED = 3000, 4000, 400  # frames; the end of a wind
 _WINDOW_PHONES = 900
 _UNWRITTEN = "speech that is not in the transcript"
 _SHORTEST_WORD = 0.05  # seconds; less than this is a scrap left where two windows meet
-# What data gave this is not recorded.
+# What data gave these two is not recorded.
+_MISMATCH_FRAMES = 24  # A mismatch costs as much as so many frames that fit as badly as is tolerated.
 _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it is reported
+# During another speaker's turn, a pause and a phone fit at most so much worse than the best phone does. These were the
+# best of eight pairs on twenty mixtures of TIMIT sentences that overlap by up to a second.
+_OTHER_VOICE, _DROWNED = 1.5, 4.0
+NOBODY = Tier("", [], 0, 0)
 
 
 class Piece(NamedTuple):
@@ -41,6 +47,7 @@ class Alignment:
     words: Sequence[Word]
     pieces: list[Piece] = field(default_factory=list)
     mismatches: list[Label] = field(default_factory=list)  # each one's text says what is wrong
+    others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
     shortfall: float = 0.0  # by how much the words' frames fit worse than the best phones would, in all
 
     @property
@@ -55,13 +62,19 @@ class Alignment:
     def word_labels(self) -> list[Label]:
         return [label._replace(text=self.words[node.word].text) for node, label in self._joined("word")]
 
+    def word_spans(self) -> dict[int, Span]:
+        """Where each word that was heard lies, by its index."""
+        return {node.word: label.span for node, label in self._joined("word")}
+
     def phone_labels(self) -> list[Label]:
         return [label._replace(text=node.phone.symbol) for node, label in self._joined("slot") if node.phone]
 
     def units(self) -> list[Label]:
-        """What a phone model can learn from: no noises, and nothing that did not match."""
+        """What a phone model can learn from: no noises, no overlapping speech, and nothing that did not match."""
         faults = Tier("", self.mismatches, 0, 0)
-        clean = (piece for piece in self.pieces if not faults.indices_between(piece.start, piece.end))
+        clean = (
+            p for p in self.pieces if not any(tier.indices_between(p.start, p.end) for tier in (faults, self.others))
+        )
         return [
             Label(p.start, p.end, p.node.unit, Source.MODEL) for p in clean if p.node.unit not in (EXTRA, SKIP, "*")
         ]
@@ -77,6 +90,7 @@ class Aligner:
     cache: PosteriorCache
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
+    others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
 
     def align(
         self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
@@ -85,7 +99,7 @@ class Aligner:
         audio = self.cache.audio
         end = audio.duration if end is None else min(end, audio.duration)
         at, last = max(0, round(start / STEP)), min(max(1, round(end / STEP)), frames.frame_count(audio))
-        alignment, done, first = Alignment(words), 0, at
+        alignment, done, first = Alignment(words, others=self.others), 0, at
         while at < last:
             progress.report((at - first) / (last - first), "Aligning")
             is_last = last - at <= _LAST_WINDOW
@@ -94,8 +108,10 @@ class Aligner:
             used, count = self._window(alignment, posteriors, at, done, is_last)
             at, done = at + used, done + count
         alignment.mismatches = [m for m in alignment.mismatches if m.text != _UNWRITTEN or m.duration >= _SHORTEST_WORD]
-        if done < len(words):
-            alignment.mismatches.append(Label(end, end, _not_heard(words[done:]), Source.MODEL))
+        if missing := [word for word in words[done:] if not word.is_optional]:
+            alignment.mismatches.append(
+                Label(min(start, end) if first >= last else end, end, not_heard(missing), Source.MODEL)
+            )
         for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
             alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
         return alignment
@@ -106,15 +122,16 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        built = TranscriptNetwork.of(
-            words, self.cache.model.phones, self.is_broad, may_mismatch=self.tolerance is not None
-        )
+        mismatch_cost = None if self.tolerance is None else -_MISMATCH_FRAMES * self.tolerance
+        built = TranscriptNetwork.of(words, self.cache.model.phones, self.is_broad, mismatch_cost)
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
         scores, units = UnitScores(self.cache.model, posteriors, list(built.units), self.is_broad), built.units
         for name, column in units.items():
             if name in (EXTRA, SKIP, "*"):  # a noise that the transcript mentions is cheaper than one that it does not
                 scores.likelihoods[:, column] = scores.best - (1.5 if name == "*" else self.tolerance or 0.0)
+
+        self._allow_for_others(scores, units, at)
 
         def chain(unit: int) -> Chain:
             return Chain([unit], [-np.inf], [0.0]) if unit == units.get(SKIP) else unit_chain(unit, len(units))
@@ -129,8 +146,11 @@ class Aligner:
         kept = [run for run in heard if run.first < cut]
         times[0] = alignment.pieces[-1].end if alignment.pieces else times[0]
         times[len(kept)] = times[len(kept)] if kept and kept[-1].last <= cut else signed((at + cut) * STEP)
+        silent = set[int]()
+        if self.tolerance is not None:
+            silent = words_over_silence(built, kept, scores.probabilities, self.cache.audio, at * STEP)
         for n, (run, column) in enumerate(zip(kept, columns, strict=False)):
-            node = built.nodes[run.node]
+            node = Node(PAUSE) if built.nodes[run.node].word in silent else built.nodes[run.node]
             node = node._replace(word=node.word + done, slot=at * 100_000 + node.slot) if node.word >= 0 else node
             confidence = min(1.0, float(scores.probabilities[run.first : run.last, column].mean()))
             alignment.pieces.append(
@@ -144,8 +164,16 @@ class Aligner:
                 [run._replace(last=min(run.last, cut)) for run in runs if run.first < cut],
                 scores,
                 at,
+                silent,
             )
         return cut, count
+
+    def _allow_for_others(self, scores: UnitScores, units: dict[str, int], at: int) -> None:
+        """During another speaker's turn, a pause may sound like speech, and a phone may be drowned."""
+        for turn in self.others.between(at * STEP, (at + len(scores.best)) * STEP):
+            shared = slice(max(0, round(turn.start / STEP) - at), max(0, round(turn.end / STEP) - at))
+            slack = np.array([_OTHER_VOICE if unit == PAUSE else _DROWNED for unit in units], np.float32)
+            scores.likelihoods[shared] = np.maximum(scores.likelihoods[shared], scores.best[shared, None] - slack)
 
     def _report(
         self,
@@ -155,10 +183,11 @@ class Aligner:
         runs: list[Run],
         scores: UnitScores,
         at: int,
+        silent: set[int],
     ) -> None:
         def kind(run: Run) -> tuple[str, int]:
             node = built.nodes[run.node]
-            return (node.unit, -1) if node.word < 0 else ("word", node.word)
+            return (SKIP, -1) if node.word in silent else (node.unit, -1) if node.word < 0 else ("word", node.word)
 
         for (unit, word), group in groupby(runs, key=kind):
             own = list(group)
@@ -168,7 +197,10 @@ class Aligner:
             ]
             alignment.shortfall -= float(np.concatenate(fits).sum()) * (unit == "word")
             if unit == SKIP:
-                cause = _not_heard([words[built.skips[run.node]] for run in own])
+                numbers = dict.fromkeys(built.skips.get(run.node, built.nodes[run.node].word) for run in own)
+                if not (missing := [words[number] for number in numbers if not words[number].is_optional]):
+                    continue
+                cause = not_heard(missing)
             elif unit == EXTRA:
                 cause = _UNWRITTEN
             elif unit == "word" and np.sum(np.concatenate(fits) + self.tolerance) < -_DOUBT:
@@ -182,7 +214,7 @@ class Aligner:
             found.append(label)
 
 
-def _not_heard(words: Sequence[Word]) -> str:
+def not_heard(words: Sequence[Word]) -> str:
     texts = [word.text for word in words]
     return (
         f"“{' '.join(texts if len(texts) <= 9 else [*texts[:4], '…', *texts[-4:]])}” is in the transcript "

@@ -3,25 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.alignment.aligner import Aligner, Alignment
+from workbench.alignment.aligner import NOBODY, Aligner, Alignment, not_heard
 from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
 from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache
+from workbench.alignment.placing import placed
 from workbench.alignment.retiming import carried, retimed, retimed_between_corrections
 from workbench.alignment.transcript_network import Word
-from workbench.annotation.label import Label, Source
+from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Annotation, Role, Tier, start_of
-from workbench.annotation.results import MISMATCHES, is_protected, model_tier, with_results
+from workbench.annotation.results import MISMATCHES, holds_work, is_protected, model_tier, with_results
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import Turn, turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
+from workbench.phonetics.conversation import Doubtful
 from workbench.progress import Progress
 
 # By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
 _TOLERANCE, _FOREIGN_TOLERANCE = 2.5, 4.5
 _MOST = 0.8  # A person's tier of words guides the phones if it has at least this share of the transcript's words.
 _LONGEST_WORD = 1000
+_NO_TRANSCRIPT = (
+    "has no transcript: put one on a tier, or beside it under the same name as .txt, .docx, .rtf, .srt, .vtt, .cha, "
+    "or a spreadsheet with columns such as speaker, start, end and text"
+)
 _NOTHING = Annotation.of([])
 _ROLES = (Role.WORDS, Role.PHONES)
 
@@ -68,7 +74,20 @@ class CorpusAligner:
     def words(self, texts: Sequence[str]) -> list[Word]:
         if longest := next((text for text in texts if len(text) > _LONGEST_WORD), ""):
             raise ContentError(f"the word “{longest[:20]}…” is longer than the limit of {_LONGEST_WORD:,} characters")
-        return [Word(str(text), self.corpus.conventions.lexicon.pronunciations(text)) for text in texts]
+        lexicon = self.corpus.conventions.lexicon
+        return [Word(str(text), lexicon.pronunciations(text), is_optional=isinstance(text, Doubtful)) for text in texts]
+
+    def place(self, recording: Recording, said: list[Turn], progress: Progress) -> list[Turn]:
+        """The turns with their true times, if the transcript gave only rough ones or none."""
+        if not any(turn.is_rough for turn in said):
+            return said
+        cache = PosteriorCache(self.model, self.corpus.catalogue.audio(recording))
+
+        def listen(words: Sequence[str], start: float, end: float, progress: Progress) -> dict[int, Span]:
+            return self._aligned_turn(cache, Turn("", start, end, list(words)), progress).word_spans()
+
+        with blaming(recording.audio):
+            return placed(said, listen, cache.audio.duration, progress)
 
     def _tier(self, role: Role, speaker: str, labels: list[Label], duration: float) -> Tier:
         return model_tier(role.value, sorted(labels, key=start_of), duration, self.model.name, role).for_speaker(
@@ -79,12 +98,10 @@ class CorpusAligner:
         """Tiers `words` and `phones` for each speaker, except those that a person has made in `onto`."""
         original = self.corpus.labels.read_fitted(recording, progress)
         if not (said := turns(self.corpus.conventions, recording, original)):
-            raise FileError(recording.audio, "has no transcript: put one in a .txt file beside it, or on a tier")
-        named = {tier.speaker for tier in onto.tiers if tier.role in (Role.WORDS, Role.PHONES)}
-        if not any(turn.speaker for turn in said) and any(named):
-            if len(named) > 1:
-                raise FileError(recording.audio, "its tiers have several speakers, but its transcript names none")
-            said = [turn._replace(speaker=min(named)) for turn in said]
+            raise FileError(recording.audio, _NO_TRANSCRIPT)
+        said = _under_known_names(recording, said, onto)
+        if any(turn.is_rough for turn in said):
+            said, progress = self.place(recording, said, progress.part(0, 0.5)), progress.part(0.5, 1)
         if any(tier.is_blank and tier.boundaries and not tier.model for tier in onto.tiers if tier.role in _ROLES):
             # A first pass finds out which words lie between the boundaries that have no text yet.
             onto = with_results(onto, self._aligned(recording, original, said, onto, progress.part(0, 0.5)).tiers)
@@ -102,10 +119,13 @@ class CorpusAligner:
             words, phones = (onto.by_speaker(role).get(speaker) for role in _ROLES)
             parts[speaker] = self._part(cache, own, words, phones, progress.silent())
         waiting = sorted((turn for part in parts.values() for turn in part.turns), key=start_of)
+        others = {speaker: _speech_of_others(said, speaker) for speaker in parts}
         for number, turn in enumerate(waiting):  # They go in order, so that nothing is heard twice.
             part = parts[turn.speaker]
             with blaming(recording.audio):
-                alignment = self._aligned_turn(part.cache, turn, progress.share(number, len(waiting)))
+                alignment = self._aligned_turn(
+                    part.cache, turn, progress.share(number, len(waiting)), others[turn.speaker]
+                )
             part.labels[Role.WORDS] += [] if turn.is_fixed else alignment.word_labels()
             part.labels[Role.PHONES] += alignment.phone_labels()
             part.units += alignment.units()
@@ -143,17 +163,20 @@ class CorpusAligner:
                 part.turns.append(Turn(said[0].speaker, *word.span, texts, is_fixed=True))
         return part
 
-    def _aligned_turn(self, cache: PosteriorCache, turn: Turn, progress: Progress) -> Alignment:
+    def _aligned_turn(self, cache: PosteriorCache, turn: Turn, progress: Progress, others: Tier = NOBODY) -> Alignment:
         words = self.words(turn.words)
-        if not turn.is_fixed:
-            return Aligner(cache, self.tolerance).align(words, progress, turn.start, turn.end)
-        words[0] = words[0]._replace(may_follow_pause=False)
-        words[-1] = words[-1]._replace(may_precede_pause=False)
+        if turn.is_fixed:
+            words[0] = words[0]._replace(may_follow_pause=False)
+            words[-1] = words[-1]._replace(may_precede_pause=False)
+        aligner = Aligner(cache, None) if turn.is_fixed else Aligner(cache, self.tolerance, others=others)
         try:
-            return Aligner(cache, None).align(words, progress, turn.start, turn.end)
+            return aligner.align(words, progress, turn.start, turn.end)
         except NoPath:
             cause = f"“{' '.join(turn.words)}” is too short for its phones"
-            return Alignment(words, mismatches=[Label(turn.start, turn.end or turn.start, cause, Source.MODEL)])
+            if not turn.is_fixed:
+                cause = f"{not_heard(words)}, as its interval is too short"
+            end = cache.audio.duration if turn.end is None else turn.end
+            return Alignment(words, mismatches=[Label(turn.start, end, cause, Source.MODEL)])
 
     def _marks(self, mismatches: list[Label], end: float) -> Tier:
         """Points a microsecond apart at least, since Praat keeps only one at any time."""
@@ -183,6 +206,32 @@ class CorpusAligner:
                 result.tiers.append(self._tier(Role.WORDS, name, moved, cache.audio.duration))
             result.tiers.append(self._tier(Role.PHONES, name, labels, cache.audio.duration))
         return result
+
+
+def _under_known_names(recording: Recording, said: list[Turn], onto: Annotation) -> list[Turn]:
+    """The turns under the speakers' names that the tiers in `onto` go by, so that no work on those is left behind."""
+    tiers = [tier for tier in onto.tiers if tier.role in _ROLES]
+    named, speakers = {tier.speaker for tier in tiers}, {turn.speaker for turn in said}
+    if not any(speakers) and len(named) > 1:
+        raise FileError(recording.audio, "its tiers have several speakers, but its transcript names none")
+    is_one_tier_enough = len(speakers) == 1 or said[0].is_rough  # Rough turns never overlap.
+    if len(named) == 1 and (
+        not any(speakers) or (is_one_tier_enough and not any(named) and any(map(holds_work, tiers)))
+    ):
+        return [turn._replace(speaker=min(named)) for turn in said]
+    return said
+
+
+def _speech_of_others(said: list[Turn], speaker: str) -> Tier:
+    """A label for each stretch in which anybody else has a turn."""
+    labels: list[Label] = []
+    for turn in sorted((turn for turn in said if turn.speaker != speaker and turn.end), key=start_of):
+        label = Label(turn.start, turn.end or 0.0, "speech", Source.DERIVED)
+        if labels and label.start <= labels[-1].end:
+            labels[-1] = labels[-1]._replace(end=max(labels[-1].end, label.end))
+        else:
+            labels.append(label)
+    return Tier("", labels, 0, 0)
 
 
 def _within(phones: list[Label], word: Label) -> list[Label]:

@@ -15,6 +15,7 @@ from workbench.annotation.results import model_tier
 from workbench.annotation.spans import overlaid
 from workbench.errors import ContentError
 from workbench.formats.audio import AudioFile
+from workbench.phonetics.conversation import spoken_words
 from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
 
@@ -37,10 +38,14 @@ def align_selection(
             phones = [] if is_blank else retimed(cache, aligner.corpus.conventions, run, progress, start, end)
             found[Role.PHONES] += _with_own_texts(_covering(phones, start, end), run, lexicon)
             continue
-        words = aligner.words([word for label in run for word in lexicon.words(label.text)])
+        if tier.role is Role.WORDS:
+            said = [lexicon.words(label.text) for label in run]
+        else:
+            said = spoken_words([(tier.speaker, label.text) for label in run], lexicon)
+        words = aligner.words([word for own in said for word in own])
         if words and tier.role is Role.WORDS:  # A single word's edges are the user's.
-            words[0] = words[0]._replace(may_follow_pause=len(lexicon.words(run[0].text)) != 1)
-            words[-1] = words[-1]._replace(may_precede_pause=len(lexicon.words(run[-1].text)) != 1)
+            words[0] = words[0]._replace(may_follow_pause=len(said[0]) != 1)
+            words[-1] = words[-1]._replace(may_precede_pause=len(said[-1]) != 1)
         alignment = Aligner(cache, None).align(words, progress, start, end)
         own = _covering(alignment.word_labels(), start, end)
         found[Role.WORDS] += _with_own_texts(own, run, lexicon) if tier.role is Role.WORDS else own

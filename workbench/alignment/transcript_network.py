@@ -15,7 +15,7 @@ PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcri
 _START = -1
 # What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _PAUSE_COST, _RARE, _UNUSUAL = -1.0, -5.0, -1.5
-_MISMATCH_COST, _SKIP_COST = -60.0, -1.0
+_SKIP_COST = -1.0
 Exits = list[tuple[int, float]]  # nodes, with the weight of leaving from them
 
 
@@ -25,6 +25,7 @@ class Word(NamedTuple):
     may_follow_pause: bool = True
     may_precede_pause: bool = True  # asked only of the last word
     splits_stops: bool = True  # false where a stop's label means only its release
+    is_optional: bool = False  # A run of such words may be passed over as a whole, and that is no mismatch.
 
 
 class Node(NamedTuple):
@@ -47,29 +48,37 @@ class TranscriptNetwork:
 
     @classmethod
     def of(
-        cls, words: Sequence[Word], known: Collection[str], is_broad: bool = True, may_mismatch: bool = False
+        cls, words: Sequence[Word], known: Collection[str], is_broad: bool = True, mismatch_cost: float | None = None
     ) -> "TranscriptNetwork":
-        """Unless `is_broad`, phones are as a transcriber gave them, and gain no glottal onsets."""
+        """Unless `is_broad`, phones are as a transcriber gave them, and gain no glottal onsets.
+
+        With a `mismatch_cost`, which is negative, words may be skipped and other speech may come between them.
+        """
         built = cls(known, is_broad)
         exits: Exits = [(_START, 0.0)]
         skipped: Exits = []
+        bypass: Exits = []
         for number, word in enumerate([*words, Word("", (), not words or words[-1].may_precede_pause)]):
+            if number and words[number - 1].is_optional and not word.is_optional:
+                exits = [*exits, *bypass]
             exits = [*exits, *skipped]
+            if word.is_optional and not (number and words[number - 1].is_optional):
+                bypass, exits = exits, [(node, weight + _RARE) for node, weight in exits]
             unflapped = [each for each in exits if built._unit(each[0]) != "ɾ" or not is_broad]
             pauses = (
                 [(built._add(Node(PAUSE), unflapped, _PAUSE_COST * (0 < number < len(words))), 0.0)]
                 if word.may_follow_pause
                 else []
             )
-            if may_mismatch:
-                extra = built._add(Node(EXTRA), [*exits, *pauses], _MISMATCH_COST)
+            if mismatch_cost is not None:
+                extra = built._add(Node(EXTRA), [*exits, *pauses], mismatch_cost)
                 built.network.arcs += [(extra, pause, 0.0) for pause, _ in pauses]
                 pauses.append((extra, 0.0))
             exits = [*exits, *pauses]
             if number == len(words):
                 break
-            if may_mismatch:  # to start skipping is dear, and to go on is cheap
-                entries = [(node, weight + _MISMATCH_COST * ((node, weight) not in skipped)) for node, weight in exits]
+            if mismatch_cost is not None:  # to start skipping is dear, and to go on is cheap
+                entries = [(node, weight + mismatch_cost * ((node, weight) not in skipped)) for node, weight in exits]
                 skipped = [(built._add(Node(SKIP), entries, _SKIP_COST), 0.0)]
                 built.skips[skipped[0][0]] = number
             exits = [

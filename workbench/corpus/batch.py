@@ -58,7 +58,14 @@ class Batch:
 
         def depends_on(recording: Recording) -> object:
             grids = [recording.textgrid, stand_in(recording.textgrid), *([recording.output(out)] if out else [])]
-            files = {recording.audio, *recording.beside, *recording.masters, *grids, *map(label_record.path_for, grids)}
+            files = {
+                recording.audio,
+                *recording.beside,
+                *recording.documents,
+                *recording.masters,
+                *grids,
+                *map(label_record.path_for, grids),
+            }
             return sorted(files), self.corpus.labels.unsaved.get(recording.place)
 
         recordings = self.corpus.catalogue.recordings

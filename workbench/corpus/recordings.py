@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from workbench.formats.labels import FORMATS, is_transcript, read_transcript
+from workbench.formats.labels import FORMATS, is_transcript
+from workbench.formats.transcripts.model import Transcript
+from workbench.formats.transcripts.reading import read_transcript
 from workbench.storage import as_spelt_on_disk, is_writable, stand_in
 
 LARGE_LABELS = 2_000_000  # From so many bytes, reading a label file takes a noticeable time.
@@ -16,6 +18,7 @@ class Recording:
     beside: tuple[Path, ...] = ()  # These are the label and text files that share its stem, best first.
     masters: tuple[Path, ...] = ()  # These master label files may hold an entry for it.
     output_folder: Path | None = None  # Its labels are in this folder, away from the audio.
+    documents: tuple[Path, ...] = ()  # These share its stem and may be transcripts other than plain text, best first.
 
     @property
     def place(self) -> Path:
@@ -47,9 +50,15 @@ class Recording:
     def transcript_file(self) -> Path | None:
         return next(filter(is_transcript, reversed(self.beside)), None)
 
+    def transcript(self, plain_only: bool = False) -> Transcript:
+        """That in its plain text file, or else in the first of its documents that holds one. It may be empty."""
+        paths = filter(None, (self.transcript_file(), *(() if plain_only else self.documents)))
+        found = (read_transcript(path, self.audio.stem) for path in paths)
+        return next((transcript for transcript in found if transcript.passages), Transcript([]))
+
     def read_transcript(self) -> str:
-        path = self.transcript_file()
-        return read_transcript(path) if path else ""
+        """What its plain text file says, without speakers' names, time stamps and headers."""
+        return self.transcript(plain_only=True).text
 
     def output(self, folder: Path) -> Path:
         """Its TextGrid in an output folder that mirrors the corpus."""

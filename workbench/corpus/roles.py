@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workbench.annotation.model import Annotation, Role, Tier
-from workbench.annotation.results import MISMATCHES
+from workbench.annotation.results import MISMATCHES, holds_work
 from workbench.corpus.settings import Settings
 from workbench.phonetics.phone_sets import built_in, guess_phone_set
 from workbench.phonetics.transcripts import words_in
@@ -17,7 +17,18 @@ _PHONE_NAMES = ("phones", "phone", "phonetic", "phn", "segments", "segment", "ma
 _WORD_NAMES = ("words", "wrd", "ort-mau", "text", "word", "orthography", "ort")
 _SENTENCE_NAMES = ("text", "orthography", "ort")  # People use these for sentences as well as for words.
 _SEPARATOR = r"[\s\-_:@/.]+"
-_NOT_SPEECH = re.compile(r"note|comment|transl|gloss|topic|remark", re.IGNORECASE)
+_NOT_SPEECH = re.compile(
+    r"note|[ck]omm?ent(?!ator)|transl|gloss|topic|remark|reference|morph|gesture|gaze|segnum|interlinear"
+    r"|tradu[czçt]|[üu]e?bersetz|vertaling|anmerk|notiz|observa[ct]i|\bnotas?\b|перевод|коммент|примеч",
+    re.IGNORECASE,
+)
+# These are Toolbox's, FLEx's and CHAT's codes. In capitals and alone, they may be a speaker's initials.
+_NOT_SPEECH_CODE = re.compile(
+    r"(?<![^\W_])(?:ref|id|ft[a-z]?|fte?n|tf|ge|gl|gls|gn|mb|ps|pos|nt|cmt|lit|free)(?![^\W_])|\A%|(?i:\A(?:ref|ft)\Z)"
+)
+_SPEECH_CODE = re.compile(r"(?<![^\W_])(?:tx|txt|text|trs|transcri\w+|utt\w*|orth\w*|speech)(?![^\W_])", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"\S*[^\W\d_]\S*?(?:[._ -]\d{2,}|[._]\d|\d{3})[a-z]?")  # An example is story.001.
+_SAME_SPANS = 3  # Two speakers never start and stop together so many times, and at no other.
 _ALTERNATIVE = re.compile(r"\A(.+) \((model|original|corpus|\.\w+)\)\Z", re.DOTALL)
 
 Found = dict[int, tuple[str, str]]  # This maps a tier's index to its speaker and its name without the speaker's.
@@ -43,7 +54,7 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
     for index in utterances:
         name = tiers[index].name
         owner = _owner(name, speakers)
-        found[index] = owner or (name if len(utterances) > 1 else "", name)
+        found[index] = owner or (_speaker_in(name, [tiers[n].name for n in utterances]), name)
     found |= _other_speakers({index: tier for index, tier in tiers.items() if index not in found}, found)
 
     def described(index: int, tier: Tier) -> Tier:
@@ -69,9 +80,11 @@ def _named(tiers: dict[int, Tier], names: Sequence[str]) -> Found:
             if match := pattern.fullmatch(_ALTERNATIVE.sub(r"\1", tier.name).strip()):
                 by_speaker.setdefault(match[2] or match[5] or "", (index, match[1] or match[3] or match[4]))
         # Beside a plain "phones", a "phones copy" is no speaker's. A blank one is only a place to start typing.
+        # An untouched one was aligned before the transcript named its speakers.
         if "" in by_speaker and len(by_speaker) > 1:
             plain = by_speaker.pop("")
-            is_placeholder = tiers[plain[0]].is_blank and any(tiers[index].model for index, _ in by_speaker.values())
+            is_spare = tiers[plain[0]].is_blank or not holds_work(tiers[plain[0]])
+            is_placeholder = is_spare and any(tiers[index].model for index, _ in by_speaker.values())
             by_speaker = by_speaker if is_placeholder else {"": plain}
         if by_speaker:
             return {index: (speaker, bare_name) for speaker, (index, bare_name) in by_speaker.items()}
@@ -115,7 +128,7 @@ def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: S
     """Those that the settings name. Otherwise those whose labels run to several words, or the only labelled one."""
     if settings.utterance_tiers:
         return [annotation.index_of(tier) for tier in map(annotation.find, settings.utterance_tiers) if tier]
-    candidates = {index: tier for index, tier in tiers.items() if _may_hold_speech(tier)}
+    candidates = _without_dependents({index: tier for index, tier in tiers.items() if _may_hold_speech(tier)})
     wordy = [index for index, tier in candidates.items() if any(map(_is_several_words, tier.labels.distinct_texts))]
     if not wordy:
         return list(candidates) if len(candidates) == 1 and not has_others else []
@@ -127,12 +140,50 @@ def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: S
     ]
 
 
+def _without_dependents(tiers: dict[int, Tier]) -> dict[int, Tier]:
+    """Of tiers that are one person's, as in "tx@A" and "eng@A", or that share all their intervals, one is the speech.
+
+    It is the one that is named as a transcription, or else the first that holds sentences and not identifiers.
+    """
+    if len(tiers) < 2:
+        return tiers
+
+    def rank(index: int) -> tuple[bool, bool, bool]:
+        texts = [text.strip() for text in tiers[index].labels.distinct_texts if text.strip()]
+        is_reference = all(len(text) < 80 and _IDENTIFIER.fullmatch(text) for text in texts)
+        return is_reference, not _SPEECH_CODE.search(tiers[index].name), not any(map(_is_several_words, texts))
+
+    ranks = {index: rank(index) for index in tiers}
+    kept, taken = list[int](), set[str | bytes]()
+    for index in sorted(tiers, key=ranks.__getitem__):
+        tier = tiers[index]
+        labels = tier.labels.where(tier.labels.has_text())
+        keys: set[str | bytes] = {tier.name.rpartition("@")[2]} if "@" in tier.name else set()
+        if len(labels) >= _SAME_SPANS:
+            keys.add(labels.starts.round(3).tobytes() + labels.ends.round(3).tobytes())
+        if not keys & taken and not (kept and ranks[index][0]):
+            kept.append(index)
+            taken |= keys
+    return {index: tiers[index] for index in sorted(kept)}
+
+
+def _speaker_in(name: str, names: Sequence[str]) -> str:
+    """Whose a tier of utterances is, given the names of all such tiers. A lone speaker needs no name."""
+    after = [each.rpartition("@")[2] for each in names]
+    if len(names) < 2:
+        return ""
+    return name.rpartition("@")[2] if all(after) and len(set(after)) == len(names) else name
+
+
 def _is_several_words(text: str) -> bool:
     return not text.isalnum() and len(words_in(text)) > 1
 
 
 def _may_hold_speech(tier: Tier) -> bool:
     if tier.is_blank or tier.name == MISMATCHES or _NOT_SPEECH.search(tier.name):
+        return False
+    kind, at, _ = tier.name.partition("@")
+    if _NOT_SPEECH_CODE.search(kind.lower() if at else kind):
         return False
     if tier.name == SPEECH:
         return not all(text.isdigit() for text in tier.labels.distinct_texts if text.strip())

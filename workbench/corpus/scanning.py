@@ -13,10 +13,11 @@ from workbench.errors import FileError
 from workbench.formats import known_labels, label_record
 from workbench.formats.labels import FORMATS, is_transcript
 from workbench.formats.media_names import AUDIO_SUFFIXES, ORIGINAL_SUFFIXES, is_audio
+from workbench.formats.transcripts.reading import DOCUMENT_SUFFIXES
 from workbench.storage import as_spelt_on_disk, visible
 
 SESSIONS = "recording-sessions"  # This folder holds rejected takes and raw streams, which are no part of the corpus.
-_NEVER_AUDIO = {*FORMATS, ".json", ".toml", ".csv", ".tsv", ".original"}
+_NEVER_AUDIO = {*FORMATS, *DOCUMENT_SUFFIXES, ".json", ".toml", ".original"}
 _USUAL_SUFFIXES = (".TextGrid", *(suffix for suffix in FORMATS if suffix != ".textgrid"))
 
 
@@ -103,7 +104,9 @@ def _linked_recording(folder: Path, prefix: str, names: list[str]) -> Recording 
     own = _recording(folder, prefix, grid.stem + audio.suffix, names, ())
     texts = (as_spelt_on_disk(audio.with_suffix(suffix)) for suffix in (".lab", ".txt", ".TXT"))
     transcripts = [] if own.transcript_file() else [path for path in texts if path.is_file() and is_transcript(path)]
-    return replace(own, audio=audio, beside=(*own.beside, *transcripts), output_folder=folder)
+    others = (as_spelt_on_disk(audio.with_suffix(suffix)) for suffix in DOCUMENT_SUFFIXES)
+    documents = (*own.documents, *filter(Path.is_file, others))
+    return replace(own, audio=audio, beside=(*own.beside, *transcripts), documents=documents, output_folder=folder)
 
 
 def first_linked(path: Path) -> Recording | None:
@@ -156,4 +159,11 @@ def _recording(folder: Path, prefix: str, audio: str, names: list[str], masters:
     others = {_stem(name) for name in names if _suffix(name) in AUDIO_SUFFIXES} - {_stem(audio)}
     own = [name for name in names if _suffix(name) in FORMATS and _stem(name) not in others]
     own.sort(key=lambda name: list(FORMATS).index(_suffix(name)))
-    return Recording(folder / audio, prefix + audio, tuple(folder / name for name in own), masters)
+    documents = [n for suffix in DOCUMENT_SUFFIXES for n in names if _suffix(n) == suffix and _stem(n) not in others]
+    return Recording(
+        folder / audio,
+        prefix + audio,
+        tuple(folder / name for name in own),
+        masters,
+        documents=tuple(folder / name for name in documents),
+    )

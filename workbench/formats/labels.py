@@ -54,11 +54,6 @@ def is_transcript(path: Path) -> bool:
     return not (audacity.matches(text) if path.suffix.lower() == ".txt" else xwaves.matches(text) or htk.matches(text))
 
 
-def read_transcript(path: Path) -> str:
-    """What was said, without TIMIT's two leading sample numbers."""
-    return re.sub(r"\A\s*(?:0|\d{3,})\s+\d{4,}\s", "", read_text(path)).strip()
-
-
 def format_of(path: Path) -> str:
     """The format of an existing file, by its extension and, where that serves several, by its content."""
     kind = FORMATS.get(path.suffix.lower(), "textgrid")

@@ -1,0 +1,1 @@
+"""Transcripts as people have them: typed text, Word and RTF documents, subtitles, CHAT and spreadsheets."""
