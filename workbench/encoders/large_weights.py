@@ -5,18 +5,20 @@ import re
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import safetensors
 import safetensors.numpy
+from filelock import FileLock, Timeout
 
 from workbench.acoustics.sound import Array
+from workbench.encoders.downloading import DownloadError, continue_download
 from workbench.encoders.weights_hash import weights_hash
-from workbench.errors import FileError, WorkbenchError
+from workbench.errors import FileError, WorkbenchError, blaming
 from workbench.progress import Progress
 from workbench.storage import cache_folder, stamp, user_folder, write_atomically
 
 LARGE_NAME, LARGE_FILE, LARGE_MEGABYTES = "facebook/wav2vec2-base-960h", "model.safetensors", 378
+LARGE_REVISION = "22aad52d435eb6dbaf354bdad9b0da84ce7d6156"
 LARGE_LAYERS = (3, 5, 8)
 PUBLISHED_HASH = "08e636884812dd0e"  # of the layers that are needed from the download
 _HASHING = threading.Lock()
@@ -28,11 +30,13 @@ def _own_copy() -> Path:
 
 
 def large_weights() -> Path | None:
-    """Taken from a folder earlier, or in Hugging Face's cache."""
+    """Downloaded or taken from a folder earlier, or in Hugging Face's cache."""
     from huggingface_hub import try_to_load_from_cache
 
-    found = _own_copy() if _own_copy().exists() else try_to_load_from_cache(LARGE_NAME, LARGE_FILE)
-    return Path(found) if isinstance(found, str | Path) else None
+    if _own_copy().exists():
+        return _own_copy()
+    cached = (try_to_load_from_cache(LARGE_NAME, LARGE_FILE, revision=each) for each in (LARGE_REVISION, "main"))
+    return next((Path(path) for path in cached if isinstance(path, str)), None)
 
 
 def needed_weights(path: Path, depth: int) -> dict[str, Array]:
@@ -77,34 +81,36 @@ def _remembered_hash(weights: Path, note: Path) -> str:
 
 def download_large(progress: Progress) -> Path:
     """Unless it is here already. Nothing but the request for the file leaves the computer."""
-    import huggingface_hub
-    from huggingface_hub.utils.tqdm import tqdm
-
-    class Listening(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
-            self.bytes = options.get("initial", 0)
-
-        def update(self, n: float | None = 1) -> None:
-            self.bytes += n or 0
-            progress.report(min(1, self.bytes / 1e6 / LARGE_MEGABYTES), message)
-
     if found := large_weights():
         return found
-    message = f"Downloading {LARGE_NAME} ({LARGE_MEGABYTES} MB)"
-    progress.report(0, message)
+    part = _own_copy().with_suffix(".part")
     try:
-        path = Path(huggingface_hub.hf_hub_download(LARGE_NAME, LARGE_FILE, tqdm_class=Listening))
-    except (OSError, huggingface_hub.errors.HfHubHTTPError) as error:
-        progress.check()
-        advice = (
-            "Connect to the internet, or take it from a folder: workbench download --from DIR. The other "
-            "recipes work without it."
-        )
-        raise WorkbenchError(f"The large encoder, {LARGE_NAME}, could not be downloaded. {advice}") from error
-    if large_hash() != PUBLISHED_HASH:  # a model may have been loaded already, on the promise of those weights
-        raise WorkbenchError(f"{LARGE_NAME} now has other weights than this release of the workbench was made for.")
-    return path
+        with blaming(part):
+            part.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(part.with_suffix(".lock"), blocking=False):
+            continue_download(LARGE_NAME, LARGE_REVISION, LARGE_FILE, part, progress)
+            _keep_if_published(part)
+    except Timeout as error:
+        raise WorkbenchError("The large encoder is already being downloaded. Wait for that to end.") from error
+    except DownloadError as error:
+        raise WorkbenchError(
+            f"The large encoder, {LARGE_NAME}, could not be downloaded ({error}). Try again to go on where it "
+            "stopped, or take it from a folder: workbench download --from DIR. The other recipes work without it."
+        ) from error
+    return _own_copy()
+
+
+def _keep_if_published(download: Path) -> None:
+    """Keep the layers that are needed. A model may have been loaded already, on the promise of just these weights."""
+    weights = {}
+    with suppress(FileError):
+        weights = needed_weights(download, max(LARGE_LAYERS))
+    is_published = bool(weights) and weights_hash(weights) == PUBLISHED_HASH
+    if is_published:
+        write_atomically(_own_copy(), safetensors.numpy.save(weights))
+    download.unlink()
+    if not is_published:
+        raise DownloadError("what arrived was damaged, and has been deleted")
 
 
 def take_large(folder: Path) -> Path:
