@@ -1,9 +1,12 @@
 """Where the product keeps things, and how it reads and writes files safely."""
 
+import errno
 import mmap
 import os
 import re
 import shutil
+import stat
+import sys
 import tomllib
 import unicodedata
 import uuid
@@ -15,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+from cachetools.func import ttl_cache
 
 from workbench.errors import ContentError, FileError, blaming
 from workbench.garbling import garbled_word
@@ -72,9 +76,38 @@ def stand_in(path: Path) -> Path:
 
 
 def is_writable(path: Path) -> bool:
-    """Judged by the nearest part that exists. Permission bits count even for an administrator."""
+    """Judged by the nearest part that exists. Permission bits count even for Unix's root, whom they do not bind.
+
+    A folder is otherwise tried, since Windows marks ordinary folders read-only and hides what really forbids writing.
+    """
     existing = next(part for part in (path, *path.absolute().parents) if part.exists())
-    return os.access(existing, os.W_OK) and bool(existing.stat().st_mode & 0o222)
+    status = existing.stat()
+    is_marked_writable = bool(status.st_mode & 0o222)
+    if not stat.S_ISDIR(status.st_mode):
+        return is_marked_writable and os.access(existing, os.W_OK)
+    if sys.platform != "win32" and os.geteuid() == 0 and not is_marked_writable:
+        return False
+    return _takes_a_file(existing.absolute(), status.st_mode)
+
+
+@ttl_cache(maxsize=1024, ttl=10)
+def _takes_a_file(folder: Path, mode: int) -> bool:
+    """Whether a file may be created there. The answer is kept for some seconds, or until the folder's `mode` changes.
+
+    A fault such as a full disk is no refusal, and is left for the real write to report.
+    """
+    trial = _temporary_in(folder)
+    try:
+        trial.touch(exist_ok=False)  # On Windows, `tempfile` answers a refusal by trying other names for hours.
+    except OSError as error:
+        return not isinstance(error, PermissionError) and error.errno != errno.EROFS
+    with suppress(OSError):
+        trial.unlink()
+    return True
+
+
+def _temporary_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.tmp"
 
 
 def place_to_write(path: Path) -> Path:
@@ -160,7 +193,7 @@ def read_text(path: Path, encoding: str = "") -> str:
 def write_atomically(path: Path, content: str | bytes | Iterable[str | bytes]) -> None:
     """Whatever happens, `path` ends up holding either all of its old content or all of the new."""
     target = path.resolve()
-    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = _temporary_in(target.parent)
     with blaming(path):
         if target.exists() and not is_writable(target):
             raise FileError(path, "the file is read-only")

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from pathlib import Path
 
@@ -9,7 +10,15 @@ from workbench.cli.subcommands import app
 from workbench.cores import collect_garbage_rarely
 
 
+def _print_any_symbol() -> None:
+    """Redirected output is UTF-8, where Windows would choose a code page that has no IPA. A terminal keeps its own."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
+    _print_any_symbol()
     collect_garbage_rarely()
     arguments = sys.argv[1:]
     commands = {command.name or command.callback.__name__ for command in app.registered_commands if command.callback}

@@ -1,9 +1,12 @@
 """Reading one channel of an input device.
 
 The stream is read from a thread, not served by a callback, so PortAudio's own buffer carries it over any moment
-in which Python is busy with something else.
+in which Python is busy with something else. On Windows only WASAPI serves for that: MME captures just 16 bits, and
+DirectSound and WDM-KS cannot be read in this way.
 """
 
+import ctypes
+import re
 import threading
 import time
 from contextlib import suppress
@@ -18,6 +21,8 @@ from workbench.recording.setup import Setup
 
 _BUFFER, _BLOCK = 1.5, 0.025  # seconds
 _STALLED = 3.0  # seconds without samples, after which the device is taken to be gone
+_WASAPI = "Windows WASAPI"
+_OTHER_WINDOWS_HOST = re.compile(r" \((MME|Windows DirectSound|Windows WDM-KS)\)$")
 
 
 class Device(NamedTuple):
@@ -25,6 +30,8 @@ class Device(NamedTuple):
     name: str
     channels: int
     rate: int
+    is_default: bool
+    is_wasapi: bool
 
 
 def input_devices(rescan: bool = False) -> list[Device]:
@@ -36,57 +43,76 @@ def input_devices(rescan: bool = False) -> list[Device]:
     if rescan:
         sounddevice._terminate()
         sounddevice._initialize()
-    hosts = [host["name"] for host in sounddevice.query_hostapis()]
+    hosts = sounddevice.query_hostapis()
+    wasapi = next((host for host in hosts if host["name"] == _WASAPI), None)
+    default = wasapi["default_input_device"] if wasapi else sounddevice.default.device[0]
     return [
         Device(
-            d["index"], f"{d['name']} ({hosts[d['hostapi']]})", d["max_input_channels"], round(d["default_samplerate"])
+            index=device["index"],
+            name=f"{device['name']} ({hosts[device['hostapi']]['name']})",
+            channels=device["max_input_channels"],
+            rate=round(device["default_samplerate"]),
+            is_default=device["index"] == default,
+            is_wasapi=wasapi is not None,
         )
-        for d in sounddevice.query_devices()
-        if d["max_input_channels"]
+        for device in sounddevice.query_devices()
+        if device["max_input_channels"] and (wasapi is None or hosts[device["hostapi"]] == wasapi)
     ]
+
+
+def _device_called(name: str) -> Device:
+    """The first with that in its name, or for no name the default. An old session may name MME or the like."""
+    wanted = _OTHER_WINDOWS_HOST.sub("", name).casefold()
+    for device in input_devices():
+        is_wanted = wanted in device.name.casefold() if name else device.is_default
+        if is_wanted:
+            return device
+    called = f" called “{name}”" if name else ""
+    raise DeviceError(f"There is no input device{called}. Plug it in and rescan.")
 
 
 class Microphone:
     """Open from construction until `close`. `rate` is the one asked for or, if the device refuses that, its own."""
 
     def __init__(self, setup: Setup) -> None:
-        sounddevice, devices = portaudio(), input_devices()
+        sounddevice, device = portaudio(), _device_called(setup.device)
         self._error, self._channel = sounddevice.PortAudioError, setup.channel
-        named = [d for d in devices if setup.device.casefold() in d.name.casefold()] if setup.device else []
-        default = [device for device in devices if device.index == sounddevice.default.device[0] and not setup.device]
-        if not (device := next(iter(named or default), None)):
-            raise DeviceError(
-                f"There is no input device{f' called “{setup.device}”' * bool(setup.device)}. Plug it in and rescan."
-            )
         if setup.channel > device.channels:
             raise DeviceError(f"{device.name} has {device.channels} channels, so there is no channel {setup.channel}.")
+        if windows := getattr(ctypes, "windll", None):
+            windows.ole32.CoInitializeEx(None, 0)  # WASAPI needs COM in whichever thread opens the stream.
+        channels = device.channels if device.is_wasapi else setup.channel  # WASAPI gives all of them, or mixes them.
         self.rate = setup.rate or device.rate
         try:
-            sounddevice.check_input_settings(device.index, setup.channel, "float32", samplerate=self.rate)
+            sounddevice.check_input_settings(device.index, channels, "float32", samplerate=self.rate)
         except self._error:
             self.rate = device.rate
         self._block = round(_BLOCK * self.rate)
         try:
-            self._stream = sounddevice.InputStream(
-                self.rate, self._block, device.index, setup.channel, "float32", _BUFFER
-            )
+            self._stream = sounddevice.InputStream(self.rate, self._block, device.index, channels, "float32", _BUFFER)
             self._stream.start()
         except self._error as error:
             raise DeviceError(f"{device.name} cannot be opened ({error.args[0]}).") from error
 
     def read(self, stop: threading.Event) -> tuple[Array, bool]:
-        """The next samples, and whether any were lost before them; none if told to `stop` while waiting."""
-        deadline = time.monotonic() + _STALLED
+        """The next samples, and whether any were lost before them; perhaps none if told to `stop` while waiting.
+
+        Whatever is offered is taken, since WASAPI may offer only one packet, of less than a block, at a time.
+        """
+        deadline, samples, has_lost = time.monotonic() + _STALLED, np.zeros(0, np.float32), False
         try:
-            while (available := self._stream.read_available) < self._block:
-                if time.monotonic() > deadline:
+            while len(samples) < self._block:
+                if available := self._stream.read_available:
+                    packet, overflowed = self._stream.read(available)
+                    samples = np.concatenate([samples, packet[:, self._channel - 1]])
+                    has_lost = has_lost or bool(overflowed)
+                elif time.monotonic() > deadline:
                     raise DeviceError("The input device has stopped: was it unplugged?")
-                if stop.wait(_BLOCK / 2):
-                    return np.zeros(0, np.float32), False
-            samples, overflowed = self._stream.read(available)
+                elif stop.wait(_BLOCK / 2):
+                    break
         except self._error as error:
             raise DeviceError(f"The input device has stopped: was it unplugged? ({error.args[0]})") from error
-        return np.ascontiguousarray(samples[:, self._channel - 1]), bool(overflowed)
+        return samples, has_lost
 
     def __enter__(self) -> Self:
         return self

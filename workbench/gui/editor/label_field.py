@@ -4,13 +4,19 @@ from collections.abc import Callable
 from itertools import groupby
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QToolButton, QWidget
 
 from workbench.annotation import edits
 from workbench.gui.editor.state import EditorState
 from workbench.gui.widgets.builders import column, configured, label, menu_text, tooltip
 from workbench.phonetics import ipa
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+# On the way to a character, Windows reports AltGr as Control and Alt, and macOS reports Option as Alt.
+_SHIFTING_KEYS = (Key.Key_Shift, Key.Key_CapsLock, Key.Key_Control, Key.Key_Alt, Key.Key_AltGr, Key.Key_Mode_switch)
+_DEAD_KEYS = range(Key.Key_Dead_Grave, Key.Key_Dead_Longsolidusoverlay + 1)
+_LONE_ACCENTS = str.maketrans("˜ˆ", "~^")  # A Mac's dead keys give these when Space follows them.
 
 
 class LabelField(QLineEdit):
@@ -20,7 +26,7 @@ class LabelField(QLineEdit):
         super().__init__()
         configured(self, maxLength=1 << 24, accessibleName="Label")
         self.state = state
-        self.is_command: Callable[[QKeySequence], bool] = lambda keys: False
+        self.is_command: Callable[[QKeyEvent], bool] = lambda event: False
         self.completions: list[str] = []
         self._place: tuple[object, ...] = ()
         self._xsampa = ""  # typed since the caret last moved otherwise
@@ -54,22 +60,41 @@ class LabelField(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         is_offer = event.type() == QEvent.Type.ShortcutOverride
-        if is_offer and isinstance(event, QKeyEvent) and self.is_command(QKeySequence(event.keyCombination())):
+        if is_offer and isinstance(event, QKeyEvent) and self.is_command(event):
             event.ignore()  # the editor's Ctrl+A, Ctrl+Z and so on win over the field's own
             return True
         return super().event(event)
 
+    @property
+    def _takes_xsampa(self) -> bool:
+        return self.state.preferences.values.type_xsampa and not self.isReadOnly()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        typed = event.text()
-        if not (self.state.preferences.values.type_xsampa and typed and typed.isprintable()) or self.isReadOnly():
-            self._xsampa = self._xsampa if event.key() in (Qt.Key.Key_Shift, Qt.Key.Key_AltGr) else ""
-            super().keyPressEvent(event)
+        typed, held = event.text(), event.modifiers()
+        is_control = held & Modifier.ControlModifier and not held & Modifier.AltModifier
+        if self._takes_xsampa and event.key() in _DEAD_KEYS:
             return
+        if self._takes_xsampa and typed and typed.isprintable() and not is_control:
+            self._type_xsampa(typed)
+            return
+        if event.key() not in _SHIFTING_KEYS:
+            self._xsampa = ""
+        super().keyPressEvent(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """On macOS and Linux, what a dead key types comes this way."""
+        if self._takes_xsampa and event.commitString() and not event.replacementLength():
+            super().inputMethodEvent(QInputMethodEvent())  # This removes the accent that was shown while it waited.
+            self._type_xsampa(event.commitString())
+            event.setCommitString("")
+        super().inputMethodEvent(event)
+
+    def _type_xsampa(self, typed: str) -> None:
         # A further key may change the symbol before it, as \ turns r into ɹ, so the whole run is converted again.
         shown = ipa.from_xsampa(self._xsampa)
         if self.hasSelectedText() or not self.text()[: self.cursorPosition()].endswith(shown):
             self._xsampa = shown = ""
-        self._xsampa += typed
+        self._xsampa += typed.translate(_LONE_ACCENTS)
         if shown:
             self.setSelection(self.cursorPosition() - len(shown), len(shown))
         self.insert(ipa.from_xsampa(self._xsampa))

@@ -48,7 +48,7 @@ class ReviewPanel(QWidget):
     def _begin(self, doubts: list[Doubt]) -> None:
         self._show(doubts)
         self._reveal()
-        advice = "Type or drag to fix; Ctrl+J accepts, Ctrl+U skips and Ctrl+H plays again."
+        advice = "Type or drag to fix; Ctrl+J accepts, Ctrl+U skips and Ctrl+Shift+H plays again."
         self.status.setText(f"{len(doubts):,} to review. {advice}" if doubts else "Nothing is in doubt.")
         self.table.choose(0)
 
@@ -105,7 +105,7 @@ class ReviewPanel(QWidget):
                 "Align",
                 "Listen again",
                 lambda: self._visit(self.table.current),
-                "Ctrl+H",
+                "Ctrl+H; Ctrl+Shift+H",
                 enabled=current,
             ),
         ]

@@ -1,16 +1,21 @@
 """Commands, declared as data. Menus, the toolbar, keys and the searchable list are all made from them."""
 
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QKeyCombination, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.gui.widgets import theme
+
+_KEPT_BY_MACOS = ("Ctrl+H", "Ctrl+M")  # These hide and minimise. Qt's Ctrl is the Command key there.
+# These say where a key lies, and not what is held down. macOS counts the arrows as part of the keypad.
+_NOT_HELD = Qt.KeyboardModifier.KeypadModifier | Qt.KeyboardModifier.GroupSwitchModifier
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,8 @@ class Commands(QObject):
 
     def keys(self, name: str) -> list[QKeySequence]:
         text = self._preferences.values.keys.get(name, self.all[name].keys)
-        return [keys for keys in QKeySequence.listFromString(text) if not keys.isEmpty()]
+        kept = _KEPT_BY_MACOS if sys.platform == "darwin" else ()
+        return [keys for keys in QKeySequence.listFromString(text) if keys.toString() not in ("", *kept)]
 
     def remap(self, name: str, keys: QKeySequence | None) -> None:
         """Give a command new keys, or with None its default ones. Any other command that had them loses them."""
@@ -80,8 +86,11 @@ class Commands(QObject):
                 mapped[other] = QKeySequence.listToString([each for each in self.keys(other) if each not in wanted])
         self._preferences.set(keys=mapped if keys is None else mapped | {name: keys.toString()})
 
-    def claims(self, keys: QKeySequence) -> bool:
-        return any(keys in action.shortcuts() for action in self.actions.values())
+    def claims(self, event: QKeyEvent) -> bool:
+        """Whether a key press belongs to a command."""
+        held = QKeyCombination(event.modifiers() & ~_NOT_HELD, Qt.Key(event.key()))
+        forms = QKeySequence(event.keyCombination()), QKeySequence(held)
+        return any(keys in forms for action in self.actions.values() for keys in action.shortcuts())
 
     def restyle(self) -> None:
         for name, action in self.actions.items():

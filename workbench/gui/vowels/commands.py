@@ -105,7 +105,7 @@ class VowelStudies:
                 "Vowels",
                 "Measure vowels",
                 self.measure,
-                "Ctrl+M",
+                "Ctrl+M; Ctrl+Shift+M",
                 "vowels",
                 lambda: self._session.is_ready,
                 starts_group=True,
