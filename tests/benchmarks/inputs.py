@@ -4,10 +4,12 @@ import random
 import re
 import shutil
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache
 from itertools import cycle, pairwise
 from pathlib import Path
 
+import av
 import numpy as np
 import soundfile
 
@@ -97,6 +99,22 @@ class Inputs:
         tiers = [Tier.spanning(name, own, 0, start) for name, own in labels.items()]
         write_annotation(mark_checked(Annotation.of(tiers), True), path.with_suffix(".TextGrid"))
         path.with_suffix(".txt").write_text(" ".join(label.text for label in labels["words"]))
+        return path
+
+    @cache  # noqa: B019
+    def compressed(self, seconds):
+        """An M4A of 48 kHz stereo, whose packets are those of a few seconds of speech over and over."""
+        path, speech = self.scratch / f"compressed-{seconds}.m4a", self.sound(10).resampled(48000).samples
+        with av.open(path, "w") as file:
+            stream = file.add_stream("aac", 48000, layout="stereo")
+            frame = av.AudioFrame.from_ndarray(np.stack([speech, speech / 2]), "fltp", "stereo")
+            frame.sample_rate = 48000
+            coded = [bytes(packet) for packet in stream.encode(frame)]
+            for time, data in zip(range(0, seconds * 48000, 1024), cycle(coded), strict=False):
+                packet = av.Packet(data)
+                packet.stream, packet.time_base = stream, Fraction(1, 48000)
+                packet.pts, packet.dts, packet.duration = time, time, 1024
+                file.mux(packet)
         return path
 
     @cache  # noqa: B019

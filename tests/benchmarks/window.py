@@ -124,6 +124,16 @@ def editing(path):
     return found
 
 
+def first_screen(path):
+    """Seconds and the longest stall: until the first screen is drawn, and then the last, with nothing cached."""
+    session = Session()
+    found = [session.open(path)]
+    end = session.state.audio.duration
+    found.append(session.timed(lambda: session.state.show(end - 10, end), session.is_drawn))
+    session.close()
+    return found
+
+
 def frame_rates(path, while_training):
     """Pan, zoom and drag at the 95th percentile of a frame's time, with frames asked for 60 times a second."""
     from PySide6.QtCore import QPoint, Qt
@@ -180,6 +190,10 @@ def run(inputs):
             cells = started, *(taken for taken, _ in times), max(stall for _, stall in times)
             row(name, *map(shown, cells), round(memory), round(peak))
     row("3 s, with nothing compiled yet", shown(launch(inputs.dense(3, 40), is_first=True)[0]), *[""] * 6)
+    heading("Compressed sound", "Recording", "First screen", "Then the last", "Longest stall", "Peak MB")
+    for name in filter(inputs.wants, ["1 h of M4A"]):
+        times, peak = elsewhere(first_screen, str(inputs.compressed(3600)))
+        row(name, *(shown(taken) for taken, _ in times), shown(max(stall for _, stall in times)), round(peak))
     heading("Frames a second on the hour", "", "Pan", "Zoom", "Drag")
     for name in filter(inputs.wants, ("Idle", "While training")):
         row(name, *elsewhere(frame_rates, str(inputs.dense(3600, 50_000)), name != "Idle")[0])

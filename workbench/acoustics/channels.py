@@ -33,6 +33,11 @@ class ChannelStatistics:
         means = sums / max(count, 1)
         return cls(means, products / max(count, 1) - np.outer(means, means))
 
+    def correlation(self, first: int, second: int) -> float:
+        """The correlation of the channels with these indices. It is 1 if either is silent, as they hold one sound."""
+        scale = np.sqrt(max(0.0, self.covariance[first, first] * self.covariance[second, second]))
+        return float(self.covariance[first, second] / scale) if scale else 1.0
+
     def mixing_weights(self) -> Array:
         """Weights that give the mean of the channels, after turning over any that would cancel the loudest."""
         powers = self.covariance.diagonal()

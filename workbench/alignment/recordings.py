@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from workbench.alignment.aligner import NOBODY, Aligner, Alignment, not_heard
+from workbench.alignment.channels import channels_of_turns
 from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
 from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache
 from workbench.alignment.placing import placed
@@ -14,6 +15,7 @@ from workbench.annotation.model import Annotation, Role, Tier, start_of
 from workbench.annotation.results import MISMATCHES, holds_work, is_protected, model_tier, with_results
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
+from workbench.corpus.speaker_channels import speech_in
 from workbench.corpus.turns import Turn, turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
@@ -112,8 +114,10 @@ class CorpusAligner:
         self, recording: Recording, original: Annotation, said: list[Turn], onto: Annotation, progress: Progress
     ) -> Aligned:
         result, caches, parts = Aligned(original), dict[int, PosteriorCache](), dict[str, _Part]()
+        with blaming(recording.audio):
+            channels = channels_of_turns(self.corpus.catalogue, recording, said, self.model, self.words, progress)
         for speaker in dict.fromkeys(turn.speaker for turn in said):
-            audio = self.corpus.catalogue.audio(recording, speaker)
+            audio = self.corpus.catalogue.audio(recording, speaker, channels)
             cache = caches.setdefault(audio.channel, PosteriorCache(self.model, audio))
             own = [turn for turn in said if turn.speaker == speaker]
             words, phones = (onto.by_speaker(role).get(speaker) for role in _ROLES)
@@ -191,8 +195,9 @@ class CorpusAligner:
         tiers = {name: tier for name, tier in result.original.by_speaker(Role.PHONES).items() if not tier.is_blank}
         if not tiers:
             raise FileError(recording.audio, "has no phone labels to retime")
+        channels = self.corpus.catalogue.found_channels(recording, speech_in(result.original), progress)
         for speaker, phones in tiers.items():
-            cache = PosteriorCache(self.model, self.corpus.catalogue.audio(recording, speaker))
+            cache = PosteriorCache(self.model, self.corpus.catalogue.audio(recording, speaker, channels))
             words, old = result.original.by_speaker(Role.WORDS).get(speaker), onto.by_speaker(Role.PHONES).get(speaker)
             with blaming(recording.audio):
                 if old and old.model and not old.is_untouched.all():

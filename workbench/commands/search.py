@@ -10,6 +10,7 @@ from workbench.commands.excerpts import export_hits
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.corpus.batch import Batch
 from workbench.corpus.search import Hit, Query, find
+from workbench.corpus.speaker_channels import speech_in
 from workbench.datasets.utterances import read_speakers
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import TOKEN_COLUMNS, Cell, Row, check_table, write_table
@@ -59,7 +60,10 @@ def measure_hits(
 
     def one_recording(own: list[Hit], progress: Progress) -> list[Row]:
         recording, rows = own[0].recording, list[Row]()
-        voices = {name: corpus.catalogue.audio(recording, name) for name in {hit.speaker for hit in own}}
+        channels = {}
+        if any(hit.speaker for hit in own) and corpus.catalogue.audio(recording).channels > 1:
+            channels = corpus.catalogue.found_channels(recording, speech_in(corpus.labels.read(recording)), progress)
+        voices = {name: corpus.catalogue.audio(recording, name, channels) for name in {hit.speaker for hit in own}}
         own_speaker = corpus.catalogue.speaker(recording)
         for number, hit in enumerate(own):
             progress.report(number / len(own), "Measuring")

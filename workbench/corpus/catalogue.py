@@ -1,6 +1,6 @@
 """Which recordings a corpus has, where their files are, and who speaks in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -11,6 +11,7 @@ from workbench.corpus.label_store import LabelStore
 from workbench.corpus.recordings import Recording
 from workbench.corpus.scanning import find_recordings, first_linked
 from workbench.corpus.settings import FILE_NAME, Settings, find_settings
+from workbench.corpus.speaker_channels import Speech, channels_note, find_channels
 from workbench.corpus.speakers import Speakers
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
@@ -80,12 +81,28 @@ class Catalogue:
             changed._passed_over = self._passed_over
         return changed
 
-    def audio(self, recording: Recording, speaker: str = "") -> AudioFile:
-        """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's."""
-        channel = None
-        if self.settings.speaker_channels:
+    def audio(self, recording: Recording, speaker: str = "", found: Mapping[str, int] | None = None) -> AudioFile:
+        """The channel of `speaker`, or else of the recording's own speaker, or else the corpus's.
+
+        `found` is what `found_channels` gave for the recording.
+        """
+        channel = found.get(speaker) if found else None
+        if not channel and self.settings.speaker_channels:
             channel = self.speakers.channel(speaker) or self.speakers.channel(self.speaker(recording))
         return AudioFile(recording.audio, channel or self.settings.channel)
+
+    def found_channels(self, recording: Recording, speech: Speech, progress: Progress) -> dict[str, int]:
+        """Each speaker's channel, if the sound shows that they have one each and the settings choose none."""
+        if len(speech) < 2 or not self.leaves_channels_open(recording, speech):
+            return {}
+        if found := find_channels(self.audio(recording), speech):
+            progress.note(channels_note(recording.name, found))
+        return found
+
+    def leaves_channels_open(self, recording: Recording, speakers: Iterable[str]) -> bool:
+        """Whether a recording has several channels, and the settings give none to it or to its `speakers`."""
+        audio = self.audio(recording)
+        return audio.channels > 1 and not audio.channel and not any(map(self.speakers.channel, speakers))
 
     def name_from_home(self, recording: Recording) -> str:
         """A name that is the same whichever part of the corpus was opened."""

@@ -12,6 +12,7 @@ from workbench.corpus.catalogue import Catalogue
 from workbench.corpus.conventions import Conventions
 from workbench.corpus.corpus import Corpus, map_recordings
 from workbench.corpus.recordings import Recording
+from workbench.corpus.speaker_channels import speech_in
 from workbench.corpus.speaker_names import is_a_role
 from workbench.datasets.parts import Part, settle
 from workbench.errors import FileError
@@ -123,7 +124,7 @@ def read_speakers(corpus: Corpus, progress: Progress) -> Callable[[Recording, st
 
     def parts_in(recording: Recording) -> list[Part]:
         utterances = utterances_in(corpus, recording, quiet)
-        return [*map(_part, utterances), *_unaligned_parts(utterances[0], catalogue)]
+        return [*map(_part, utterances), *_unaligned_parts(utterances[0], catalogue, quiet)]
 
     speakers = {}
     if catalogue.speakers.is_guessed:
@@ -155,12 +156,13 @@ def _speech_tiers(annotation: Annotation) -> dict[str, Tier]:
     return {speaker: tier for role in roles for speaker, tier in annotation.by_speaker(role).items() if speaker}
 
 
-def _unaligned_parts(utterance: Utterance, catalogue: Catalogue) -> list[Part]:
+def _unaligned_parts(utterance: Utterance, catalogue: Catalogue, progress: Progress) -> list[Part]:
     """The parts of those speakers in a conversation who have no phones."""
     recording, tiers = utterance.recording, _speech_tiers(utterance.annotation)
     spans = {name: [label.span for label in t.labelled] for name, t in tiers.items() if t.role is not Role.PHONES}
+    found = catalogue.found_channels(recording, speech_in(utterance.annotation), progress) if spans else {}
     return [
-        Part(recording, catalogue.audio(recording, name), name, name, True, np.array(own).reshape(-1, 2), 0)
+        Part(recording, catalogue.audio(recording, name, found), name, name, True, np.array(own).reshape(-1, 2), 0)
         for name, own in spans.items()
         if len(tiers) > 1
     ]
@@ -172,11 +174,12 @@ def utterances_in(corpus: Corpus, recording: Recording, progress: Progress) -> l
     audio = AudioFile(recording.audio, settings.channel)
     annotation = corpus.labels.read_fitted(recording, progress)
     phones, words = annotation.by_speaker(Role.PHONES), annotation.by_speaker(Role.WORDS)
+    found = corpus.catalogue.found_channels(recording, speech_in(annotation), progress) if phones else {}
     utterances = []
     for name in sorted(phones) or [""]:
         by_tier = len(phones) > 1 or (name and settings.speaker_by == "tier")
         speaker = name if by_tier else corpus.catalogue.speaker(recording)
-        channel = corpus.catalogue.speakers.channel(speaker)
+        channel = found.get(name) or corpus.catalogue.speakers.channel(speaker)
         if not channel and settings.speaker_by == "guess":
             channel = corpus.catalogue.speakers.channel(name)
         utterance = Utterance(
@@ -187,7 +190,7 @@ def utterances_in(corpus: Corpus, recording: Recording, progress: Progress) -> l
             annotation,
             phones.get(name),
             next(iter(words.values())) if len(words) == 1 and not phones else words.get(name),
-            has_own_channel=bool(channel) and audio.channels > 1,
+            has_own_channel=bool(channel) and audio.channels > 1 and list(found.values()).count(channel or 0) < 2,
         )
         utterances.append(replace(utterance, segments=_segments(utterance, corpus.conventions, progress)))
     return utterances

@@ -58,7 +58,7 @@ class AudioFile:
         if self.duration <= 60:
             return float(np.abs(self.read().samples).max())
         firsts = np.linspace(0, self.length - self.rate, 120).astype(int)
-        weights, offset = self._mix or self._mix_from(self._survey)
+        weights, offset = self._mix or self._mix_from(self.survey)
         return max(
             (float(np.abs(block @ weights - offset).max(initial=0)) for block in self.glimpses(firsts, self.rate // 2)),
             default=0.0,
@@ -81,7 +81,7 @@ class AudioFile:
         windows = np.zeros((len(firsts), size), np.float32)
         blocks: Iterable[tuple[int, int, Array]] = self.blocks(firsts, size)
         if self._mix is None:
-            statistics: Callable[[], ChannelStatistics] = self._survey
+            statistics: Callable[[], ChannelStatistics] = self.survey
             if self.is_short and len(firsts) == 1 and firsts[0] <= 0 and firsts[0] + size >= self.length:
                 blocks = list(blocks)  # these are all that a survey would read, so they are not decoded twice
                 statistics = partial(ChannelStatistics.of, [block for _, _, block in blocks], self.channels)
@@ -107,7 +107,8 @@ class AudioFile:
         with blaming(self.path):
             yield from self._source.glimpses(firsts, size)
 
-    def _survey(self) -> ChannelStatistics:
+    def survey(self) -> ChannelStatistics:
+        """What the whole file's channels are like."""
         with blaming(self.path):
             status = self.path.stat()
         return _statistics(self.path, status.st_mtime_ns, status.st_size)

@@ -12,7 +12,7 @@ from workbench.acoustics.sound import Array
 from workbench.formats.audio import AudioFile
 from workbench.gui.editor.scene import Axis, ticks
 from workbench.gui.editor.tile_kinds import STEPS_PER_DB, Spectra, Waveform
-from workbench.gui.editor.tiles import Tiles
+from workbench.gui.editor.tiles import Strip, Tiles
 from workbench.gui.shell.preferences import Preferences
 from workbench.gui.widgets.theme import LIGHT, Theme
 
@@ -47,11 +47,22 @@ class SignalPainter:
         return min(self.preferences.analysis.max_frequency, self.audio.rate / 2)
 
     def waveform(self, box: QRectF) -> None:
-        """Scaled to the loudest sample in view."""
-        strip = self.tiles.strip(self.audio, Waveform(), self.axis.start, self.axis.end, box.width() * self.density)
-        lows, highs = strip.values
-        peak = max(float(highs.max()), float(-lows.min()), 1e-4)
-        x = self.axis.x(strip.start + (np.arange(len(lows)) + 0.5) * strip.step)
+        """A row for each channel, all scaled to the loudest sample in view. Channels that are not in use are faint."""
+        view = self.axis.start, self.axis.end, box.width() * self.density
+        strips = [self.tiles.strip(channel, Waveform(), *view) for channel in self.audio.each_channel]
+        peak = max(1e-4, *(float(np.abs(strip.values).max()) for strip in strips))
+        height = box.height() / len(strips)
+        for number, strip in enumerate(strips, 1):
+            row = QRectF(box.left(), box.top() + (number - 1) * height, box.width(), height)
+            self._channel(row, strip, peak, self.theme.wave if self.audio.channel in (0, number) else self.theme.line)
+            lines = height / self.painter.fontMetrics().height()
+            marks = [-0.7 * peak, 0, 0.7 * peak] if lines > 2.5 else []
+            self._scale(row, -peak / 0.94, peak / 0.94, marks, "{:.2g}", self.theme.muted)
+            if len(strips) > 1 and lines > 0.8:
+                self.painter.drawText(row.translated(row.width() + 5, 0), Align.AlignVCenter, f"Ch {number}")
+
+    def _channel(self, box: QRectF, strip: Strip, peak: float, colour: str) -> None:
+        x = self.axis.x(strip.start + (np.arange(strip.values.shape[1]) + 0.5) * strip.step)
         y = strip.values.T.copy()
         y[1::2] = y[1::2, ::-1]  # up one column and down the next
         self.painter.setPen(QPen(QColor(self.theme.line), 0))
@@ -59,11 +70,10 @@ class SignalPainter:
         self.painter.save()
         self.painter.setClipRect(box)
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, strip.step * self.audio.rate < 5)
-        self.painter.setPen(QPen(QColor(self.theme.wave), 0 if self.density < 3 else 0.4))
+        self.painter.setPen(QPen(QColor(colour), 0 if self.density < 3 else 0.4))
         y = box.center().y() - y.ravel() * (0.47 * box.height() / peak)
         self.painter.drawPolyline(pyqtgraph.functions.arrayToQPolygonF(np.repeat(x, 2), y))
         self.painter.restore()
-        self._scale(box, -peak / 0.94, peak / 0.94, [-0.7 * peak, 0, 0.7 * peak], "{:.2g}", self.theme.muted)
 
     def spectrogram(self, box: QRectF) -> None:
         """Scaled to the loudest point in view, as in Praat."""

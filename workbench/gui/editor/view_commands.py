@@ -29,7 +29,7 @@ def _choose_channel(editor: Editor) -> None:
     state = editor.state
     form = Form(editor, "Channel", "To use one channel throughout, give it in the corpus settings.")
     names = ["Mean of all", *(f"Channel {n + 1}" for n in range(state.audio.channels))]
-    chosen = form.choice("Show and play", names, names[state.audio.channel])
+    chosen = form.choice("Analyse and play", names, names[state.audio.channel])
     form.ask(lambda: state.use_channel(chosen.currentIndex()))
 
 
