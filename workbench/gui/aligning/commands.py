@@ -8,6 +8,7 @@ import workbench
 from workbench.annotation.edits import EditError
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import counterpart
+from workbench.corpus.speaker_channels import speech_in
 from workbench.gui.editor.editor import Editor
 from workbench.gui.session.lanes import Lane
 from workbench.gui.session.work_session import WorkSession
@@ -99,7 +100,11 @@ class Aligning:
             from workbench.alignment.selection import align_selection
             from workbench.commands.align import corpus_aligner
 
-            return align_selection(corpus_aligner(corpus, model), audio, before, index, (start, end), progress)
+            voice = audio
+            if document and not audio.channel:  # A channel that has been chosen in the editor is kept.
+                found = corpus.catalogue.found_channels(document.recording, speech_in(before), progress)
+                voice = corpus.catalogue.audio(document.recording, before.tiers[index].speaker, found)
+            return align_selection(corpus_aligner(corpus, model), voice, before, index, (start, end), progress)
 
         self._tasks.run("Aligning", work, apply)
 
