@@ -60,6 +60,13 @@ def test_prefixes_become_speakers_whether_stamps_are_absent_rough_or_useless(tmp
     assert_matches(annotation, turns)
 
 
+@pytest.mark.parametrize("text", [f"A day in court\n\n{JUDGE}", "The Judge\n\nTook a short pause before she spoke."])
+def test_a_title_is_labelled_only_if_it_is_read_aloud(tmp_path, text):
+    transcribed(tmp_path / "a.flac", text=text)
+    annotation, problems = aligned(tmp_path)
+    assert (" ".join(texts(annotation["words"])), problems) == (JUDGE.lower().rstrip("."), "")
+
+
 def test_a_stamp_says_which_repetition_is_meant(tmp_path):
     samples, rate = soundfile.read(DEMO / "rms/sentence-1.flac")
     soundfile.write(tmp_path / "a.wav", np.tile(np.pad(samples, (0, 8 * rate - len(samples))), 3), rate)

@@ -98,12 +98,11 @@ def test_what_only_looks_like_layout_is_speech(tmp_path, text):
     assert read(tmp_path / "a.txt", text) == [("", " ".join(text.split()), None)]
 
 
-def test_a_title_above_prose_is_left_out(tmp_path):
+def test_a_title_above_prose_is_left_for_the_sound_to_decide(tmp_path):
     assert read(tmp_path / "a.txt", "My first job\n\nI was ten. [0:07] It rained.") == [
-        ("", "I was ten.", None),
+        ("", "(My first job) I was ten.", None),
         ("", "It rained.", 7),
     ]
-    assert read_transcript(tmp_path / "a.txt", "a").left_out == ("My first job",)
 
 
 def test_word_documents_and_their_tables(tmp_path):
@@ -148,6 +147,7 @@ def test_a_table_of_measurements_is_no_transcript(tmp_path):
         ("a.docx", "not a document", "cannot be read as a Word document"),
         ("a.csv", "start,end,text\nsoon,2,Hello\n", "line 2: “soon” is not a time"),
         ("a.csv", "start,end,text\n3,2,Hello\n", "before it starts"),
+        ("a.txt", "Talk 1\nA\tAnn\tn/a\t2.5\tHi\nB\tBo\t3.5\t4.5\tHo\n", "line 2: “n/a” is not a time"),
         ("a.srt", "Hello", "holds no subtitles"),
     ],
 )

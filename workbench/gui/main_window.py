@@ -22,6 +22,7 @@ from workbench.gui.editor.view_commands import view_commands
 from workbench.gui.files.commands import Files, demo_corpus
 from workbench.gui.files.exports import export_commands
 from workbench.gui.help.commands import help_commands, show_manual
+from workbench.gui.importing.commands import import_commands
 from workbench.gui.listening.commands import listening_commands
 from workbench.gui.recognition.commands import Recognition
 from workbench.gui.review.panel import ReviewPanel
@@ -100,7 +101,8 @@ class MainWindow(QMainWindow):
     def _all_commands(self) -> Iterator[Command]:
         """Yield the commands in the order of the menus' entries."""
         session, editor, tasks, messages = self.session, self.editor, self.tasks, self.messages
-        yield from (*self.files.commands(), *export_commands(editor, tasks, messages))
+        yield from (*self.files.commands(), *import_commands(session, editor.state, tasks, messages))
+        yield from export_commands(editor, tasks, messages)
         yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
         yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
         for feature in (self.search, self.training, self.recognition, self.vowel_studies):

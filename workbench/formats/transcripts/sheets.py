@@ -30,7 +30,7 @@ _HEADINGS = {
     "duration": (f"(?:duration|dur){_UNIT}",),
     "file": ("(?:(?:audio|sound|wav)[ _]?)?file(?:[ _]?name)?|recording|audio|wav|path",),
 }
-_TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d*)?(?:e-\d+)?s?|[.,]\d+")
+_TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d*)?(?:[eE][-+]?\d{{1,2}})?s?|[.,]\d+")
 _HEADER_ROWS = 20  # A header is looked for in so many rows, since a title may come above it.
 
 
@@ -60,11 +60,13 @@ def parse(rows: Rows, stem: str) -> Transcript:
     """Where a column names files, only the rows of the recording called `stem` are read."""
     if not (layout := _layout(rows)):
         return Transcript([])
-    first, columns = layout
-    headings = {kind: rows[first - 1][column].lower() if first else "" for kind, column in columns.items()}
+    first, columns, header = layout
+    headings = {kind: header[column].lower() for kind, column in columns.items() if header}
     passages, speaker = [], ""
     for number, row in enumerate(rows[first:], first + 1):
         cells = {kind: row[column].strip() if column < len(row) else "" for kind, column in columns.items()}
+        if not header:  # A tab that was typed in the text starts another cell.
+            cells["text"] = " ".join(row[columns["text"] :]).strip()
         speaker = cells.get("speaker", "").rstrip(":") or speaker
         if not cells["text"] or ("file" in cells and not _is_file(cells["file"], stem)):
             continue
@@ -83,19 +85,22 @@ def parse(rows: Rows, stem: str) -> Transcript:
     return Transcript(passages, is_timed=any(time and time % 1 for time in times))  # Whole seconds are rough.
 
 
-def _layout(rows: Rows) -> tuple[int, Columns] | None:
-    """The first row of utterances, and the columns."""
+def _layout(rows: Rows) -> tuple[int, Columns, Sequence[str]] | None:
+    """The first row of utterances, the columns, and the header, which may be empty."""
     for number, row in enumerate(rows[:_HEADER_ROWS]):
         if "text" in (columns := _headed(row)) and len(columns) > 1:
-            return number + 1, columns
+            return number + 1, columns, row
     if any("label" in row or "start" in row for row in rows[:1]):  # It has a header, and no column of speech.
         return None
-    filled = [(number, row) for number, row in enumerate(rows) if any(map(str.strip, row))]
-    for number, row in filled[:_HEADER_ROWS]:
-        if columns := _unheaded(row):
-            is_regular = 2 * sum(_unheaded(each) == columns for _, each in filled) >= len(filled)
-            return (number, columns) if is_regular else None
-    return None
+    filled = [row for row in rows if sum(bool(cell.strip()) for cell in row) > 2]
+    columns = next(filter(None, map(_unheaded, filled[:_HEADER_ROWS])), {})
+    if not columns:
+        return None
+    first = next(
+        n for n, row in enumerate(rows) if any(_TIME.fullmatch(cell.strip()) for cell in row[columns["start"] :])
+    )
+    body = [row for row in rows[first:] if any(map(str.strip, row))]
+    return (first, columns, ()) if 2 * sum(_unheaded(row) == columns for row in body) >= len(body) else None
 
 
 def _headed(row: Sequence[str]) -> Columns:

@@ -59,7 +59,6 @@ def export_commands(editor: Editor, tasks: Tasks, messages: Messages) -> list[Co
             "File",
             "Export labels…",
             lambda: export_labels(state.document, tasks, messages),
-            starts_group=True,
         ),
         command("export_figure", "File", "Export the view as a figure…", partial(_export_figure, editor, messages)),
         Command(
