@@ -10,6 +10,7 @@ from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.errors import ContentError
 from workbench.formats.fields import loose_tier, numbered_lines, one_line_labels, span, to_number
+from workbench.storage import decode
 
 UNITS = 10_000_000
 _FIELD = re.compile(r'"(?:\\.|[^"\\])*"(?=\s|$)|\S+')
@@ -81,7 +82,7 @@ def _unescaped(field: str) -> str:
 
 
 def _from_octal(match: re.Match[str]) -> str:
-    return bytes(int(digits, 8) for digits in match[0].split("\\")[1:]).decode(errors="replace")
+    return decode(bytes(int(digits, 8) for digits in match[0].split("\\")[1:]))
 
 
 def _escaped(text: str) -> str:

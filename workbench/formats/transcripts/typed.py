@@ -33,7 +33,7 @@ def parse(text: str) -> Transcript:
     if not _is_dialogue(spoken):
         spoken = [line._replace(text=f"{line.name}: {line.text}", name="") if line.name else line for line in spoken]
     left_out = [line for line, kept in zip(lines, is_speech, strict=True) if not kept and line.whole]
-    if not any(line.name for line in spoken) and first and _may_be_read_aloud(left_out[0]):
+    if not any(line.name for line in spoken) and first and left_out and _may_be_read_aloud(left_out[0]):
         title = left_out.pop(0).text.removeprefix(HEADING)
         spoken.insert(0, Line(title, f"({title})"))  # Words in round brackets are labelled only if they are heard.
     return Transcript(list(passages_in(spoken)), tuple(line.whole for line in left_out))
