@@ -40,6 +40,11 @@ def is_free(path: Path) -> bool:
     return bool(_MADE.query("SELECT 1 FROM made WHERE digest = ?", _digest(path)))
 
 
+def is_own_output(path: Path) -> bool:
+    """Whether the file is the very one that the workbench last wrote at `path`."""
+    return bool(_MADE.query("SELECT 1 FROM made WHERE path = ? AND digest = ?", _key(path), _digest(path)))
+
+
 def check_output(path: Path, opening: bytes = b"") -> bool:
     """Refuse a path whose file may hold someone's work, and return whether it must first be kept beside the new one.
 

@@ -59,5 +59,5 @@ def test_an_absurd_file_is_refused_at_once(tmp_path, cause):
 
 def test_files_at_the_limits_are_read_whole(tmp_path):
     assert [each.labelled[0].end for each in read(tmp_path, chain(100)).tiers] == [0.01] * 100
-    assert len(read(tmp_path, [tier(0, [aligned(n, n, n + 100) for n in range(100)])]).tiers) == 100
+    assert len(read(tmp_path, [tier(0, [aligned(n, n, n + 110) for n in range(100)])]).tiers) == 100
     assert len(read(tmp_path, [*chain(1), *(dependent(n, 0) for n in range(1, 10_000))]).tiers) == 10_000

@@ -96,7 +96,7 @@ def with_copies(annotation: Annotation, new: Annotation, baseline: Mapping[str, 
     tiers = _keyed(annotation.tiers)
     for key, tier in _keyed(new.tiers).items():
         own = tiers.get(key)
-        if own and holds_work(own) and _has_same_labels(own, tier):
+        if own and holds_work(own) and has_same_labels(own, tier):
             continue
         if own and work_digest(own) not in (_NO_WORK, baseline[key].copy if key in baseline else _NO_WORK):
             raise ContentError(f"has a different tier “{own.name}” already; choose another name, or delete that tier")
@@ -104,7 +104,7 @@ def with_copies(annotation: Annotation, new: Annotation, baseline: Mapping[str, 
     return fitted(annotation.with_tiers(tiers.values()), max(annotation.end, new.end))[0]
 
 
-def _has_same_labels(first: Tier, second: Tier) -> bool:
-    """Whether two tiers differ at most in their blanks, and by the rounding of a format."""
+def has_same_labels(first: Tier, second: Tier) -> bool:
+    """Whether two tiers differ at most in their blanks, and by a format's rounding of the second."""
     counts = {int(tier.labels.has_text().sum()) for tier in (first, second)}
     return counts == {Comparison(second, first).shared_labels}

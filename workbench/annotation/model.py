@@ -28,6 +28,7 @@ class Tier:
 
     `model` names the model that is on record as having made the tier. `finished` holds the regions that a person has
     checked, in order. `role`, `speaker` and `bare_name`, the name without the speaker's, are worked out on reading.
+    `participant` is the person whom an ELAN file names for the tier.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Tier:
     role: Role = field(compare=False)
     speaker: str = field(compare=False)
     bare_name: str = field(compare=False)
+    participant: str = field(compare=False)
 
     def __init__(
         self,
@@ -53,6 +55,7 @@ class Tier:
         role: Role = Role.OTHER,
         speaker: str = "",
         bare_name: str = "",
+        participant: str = "",
     ) -> None:
         array = Labels.of(labels)
         vars(self).update(
@@ -66,6 +69,7 @@ class Tier:
             role=role,
             speaker=speaker,
             bare_name=bare_name if speaker and bare_name else name,
+            participant=participant,
         )
 
     @classmethod
@@ -151,12 +155,16 @@ class Tier:
 
 @dataclass(frozen=True)
 class Annotation:
-    """All of a recording's tiers. `checked` says that a person has been through those that were then shown."""
+    """All of a recording's tiers. `checked` says that a person has been through those that were then shown.
+
+    `notices` say what had to be mended when the labels were read.
+    """
 
     tiers: tuple[Tier, ...]
     start: float
     end: float
     checked: bool = False
+    notices: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, tiers: Iterable[Tier]) -> "Annotation":

@@ -1,19 +1,23 @@
 """Making tiers as other tools write them fit the rule that intervals follow each other without gap or overlap."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from workbench.annotation.label import Label, Source
+from workbench.annotation.label_array import Array, Labels
 from workbench.annotation.model import Annotation, Tier, start_of
 from workbench.errors import ContentError
 
-ROUNDING = 0.001  # neighbours that miss each other by no more than this were meant to meet
+ROUNDING = 0.001  # Labels that end within so many seconds of the audio's end were meant to end with it.
+# Tools that count frames of 10 ms may round each of two neighbours outwards. Such neighbours were meant to meet.
+SLIGHT_OVERLAP = 0.0201
 SLIVER = 1e-6
 MAX_OVERLAPPING = 100
 
 
-def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> list[Tier]:
+def tiled(tier: Tier, start: float, end: float, overlap: float = SLIGHT_OVERLAP) -> list[Tier]:
     """`tier` with blanks in its gaps, then further tiers for any labels that do not fit on it.
 
     A label that overlaps the one before by at most `overlap` starts where that one ends.
@@ -47,17 +51,48 @@ def tiled(tier: Tier, start: float, end: float, overlap: float = ROUNDING) -> li
     return [*tiers, marks] if layers[0] else [replace(marks, name=tier.name)]
 
 
-def tiled_annotation(tiers: list[Tier], overlap: float = ROUNDING, end: float = 0.0) -> Annotation:
+def tiled_annotation(tiers: list[Tier], overlap: float = SLIGHT_OVERLAP, end: float = 0.0) -> Annotation:
     """Loose tiers as an annotation that runs from zero, or earlier, to `end` or their last label."""
     start = min([0.0, *(float(tier.labels.starts.min()) for tier in tiers if tier.labels)])
     end = max([end, *(float(tier.labels.ends.max()) for tier in tiers if tier.labels)])
     end = end if end > start else start + 1
-    return Annotation(tuple(part for tier in tiers for part in tiled(tier, start, end, overlap)), start, end)
+    parts = tuple(part for tier in tiers for part in tiled(tier, start, end, overlap))
+    return Annotation(parts, start, end, notices=_overlap_notices(tiers) if overlap == SLIGHT_OVERLAP else ())
+
+
+def _slight_overlaps(labels: Labels) -> Array:
+    """How far each of the ordered labels but the first starts before the last one's end, or 0 if that is no slip."""
+    overlaps = labels.ends[:-1] - labels.starts[1:]
+    return np.where((overlaps > 0) & (overlaps <= SLIGHT_OVERLAP) & (labels.ends[:-1] < labels.ends[1:]), overlaps, 0)
+
+
+def _may_overlap(tier: Tier) -> bool:
+    return not tier.is_points and bool((tier.labels.ends[:-1] > tier.labels.starts[1:]).any())
+
+
+def _overlap_notices(tiers: Iterable[Tier]) -> tuple[str, ...]:
+    return tuple(
+        f"Neighbours on “{tier.name}” overlapped by rounding, and now meet."
+        for tier in filter(_may_overlap, tiers)
+        if (_slight_overlaps(tier.labels.where(tier.labels.starts.argsort(kind="stable"))) > SLIVER).any()
+    )
+
+
+def with_neighbours_meeting(annotation: Annotation) -> Annotation:
+    """Let each label that overlaps the one before by a rounding start where that ends, and add a notice of it."""
+
+    def mended(tier: Tier) -> Tier:
+        labels = tier.labels
+        starts = np.where(_slight_overlaps(labels) > 0, labels.ends[:-1], labels.starts[1:])
+        return tier.with_labels(labels.with_columns(start=np.append(labels.starts[0], starts)))
+
+    tiers = tuple(mended(tier) if _may_overlap(tier) else tier for tier in annotation.tiers)
+    return replace(annotation, tiers=tiers, notices=annotation.notices + _overlap_notices(annotation.tiers))
 
 
 def fitted(annotation: Annotation, duration: float) -> tuple[Annotation, list[str]]:
     """An annotation that can be edited over the whole of its audio, and notices of what was odd about it."""
-    notices = []
+    annotation, notices = with_neighbours_meeting(annotation), []
     start = min([0.0, annotation.start, *(tier.labels[0].start for tier in annotation.tiers if tier.labels)])
     last = max([0.0, *(tier.labels[-1].end for tier in annotation.tiers if tier.labels)])
     end = max(last, annotation.end)
@@ -70,10 +105,8 @@ def fitted(annotation: Annotation, duration: float) -> tuple[Annotation, list[st
         parts = tiled(_stretched(tier, end), start, end)
         if len(parts) > 1:
             notices.append(f"Labels that do not fit on “{tier.name}” are shown on “{parts[1].name}”.")
-        elif parts[0] is not tier and (tier.labels.ends[:-1] > tier.labels.starts[1:] + 1e-12).any():
-            notices.append(f"Neighbours on “{tier.name}” overlapped by rounding, and now meet.")
         tiers += parts
-    return replace(annotation, tiers=tuple(tiers), start=start, end=end), notices
+    return replace(annotation, tiers=tuple(tiers), start=start, end=end, notices=()), [*notices, *annotation.notices]
 
 
 def _stretched(tier: Tier, end: float) -> Tier:

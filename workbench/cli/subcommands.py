@@ -342,6 +342,6 @@ def convert(
     format: Annotated[str | None, Option(help="textgrid, eaf, htk, mlf, timit, xwaves or audacity.")] = None,
 ) -> None:
     """Convert labels from one format to another, by extension."""
-    with working():
-        for path in workbench.convert(source, target, tier=tier, format=format):
+    with working() as progress:
+        for path in workbench.convert(source, target, tier=tier, format=format, progress=progress):
             typer.echo(path)

@@ -10,7 +10,8 @@ from workbench.annotation.results import holds_work, with_results
 from workbench.annotation.tiling import fitted
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.journal import Journal
-from workbench.corpus.label_files import label_stamp
+from workbench.corpus.label_files import Stored, apart_from_elan, label_stamp
+from workbench.corpus.label_store import ChangedElsewhere
 from workbench.corpus.recordings import Recording
 from workbench.corpus.roles import identified
 from workbench.corpus.versions import Version
@@ -123,11 +124,35 @@ class Document:
         earlier = self.corpus.labels.fitted(self.corpus.labels.read_file(version.path), self.audio.duration)
         self.edit(earlier, "restoring a version")
 
+    @property
+    def saves_to_elan(self) -> bool:
+        return self.corpus.labels.saves_to_elan(self.recording) and not self._is_unreadable
+
     def save(self, overwrite: bool = False) -> Path:
-        """Save as a TextGrid, so that files in other formats stay as they are.
+        """Save as a TextGrid, so that files in other formats stay as they are, unless the settings say otherwise.
 
         If another program has changed the labels, this raises `ChangedElsewhere` unless told to `overwrite` them.
         """
+        return self.save_to_elan(overwrite) if self.saves_to_elan else self.save_textgrid(overwrite)
+
+    def save_to_elan(self, overwrite: bool = False) -> Path:
+        """Save into the recording's EAF. Edits made in ELAN meanwhile are taken in first, and never overwritten."""
+        labels, eaf, now = self.corpus.labels, self.recording.elan_file, label_stamp(self.recording)
+        if not eaf or self._is_unreadable:
+            raise FileError(eaf or self.recording.place, "there are no labels from ELAN that could be read")
+        is_textgrid_changed = apart_from_elan(now) != apart_from_elan(self.stamp)
+        if is_textgrid_changed and not overwrite:
+            raise ChangedElsewhere(self.recording.save_path)
+        edited = labels.with_changes_in_elan(eaf, Stored(self.annotation, self._record), self.stamp)
+        self.edit(labels.fitted(edited.annotation, self.audio.duration), "changes made in ELAN")
+        self._record, self.stamp = edited.record, self.stamp if is_textgrid_changed else now
+        notices = labels.save_to_elan(self.recording, eaf, edited, None if is_textgrid_changed else now)
+        self._saved = self._load()
+        self.edit(self._saved, "taking ELAN's times")
+        self.notices += notices
+        return eaf
+
+    def save_textgrid(self, overwrite: bool = False) -> Path:
         is_changed = self.is_changed_elsewhere
         is_unseen = overwrite if is_changed else self._is_unreadable
         path = self.corpus.labels.save(self.recording, self.annotation, self._record, None if is_unseen else self.stamp)

@@ -1,21 +1,21 @@
 """Reading a recording's labels from disk: its TextGrid, with whatever has changed since in its other label files."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 
-from workbench.annotation.copies import baseline_of, refreshed
+from workbench.annotation.copies import baseline_of, has_same_labels, refreshed
 from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import tiled_annotation
 from workbench.corpus.recordings import Recording
 from workbench.errors import FileError, blaming
-from workbench.formats import htk
+from workbench.formats import mlf
 from workbench.formats.label_record import LabelRecord, Origin, path_for, read_record
 from workbench.formats.labels import read_labels
-from workbench.formats.provenance import attributed
-from workbench.storage import Stamp, place_to_read, read_text, stamp
+from workbench.formats.provenance import attributed, participants_of, with_participants
+from workbench.storage import Stamp, place_to_read, stamp
 
+ELAN = ".eaf"  # A record notes under this key what was last seen of the EAF beside it.
 _SAME_MOMENT = 0.5  # Files written within so many seconds may be copies made together, in either order.
 
 
@@ -35,8 +35,16 @@ def label_stamp(recording: Recording) -> Stamp:
     return stamp([textgrid, *others]) or stamp(recording.beside)
 
 
+def apart_from_elan(labels: Stamp) -> Stamp:
+    return [entry for entry in labels if not entry[0].lower().endswith(ELAN)]
+
+
 def origin_stamp(files: list[Path]) -> list[int]:
     return [value for status in map(Path.stat, files) for value in (status.st_mtime_ns, status.st_size)]
+
+
+def is_beside(first: Path, second: Path) -> bool:
+    return first.resolve().with_suffix("") == second.resolve().with_suffix("")
 
 
 def read_file(path: Path, unrecorded: Source) -> Stored:
@@ -54,8 +62,8 @@ def read_stored(recording: Recording, unrecorded: Source) -> Stored:
         annotation = _read_together(others, unrecorded)
         origin = Origin(origin_stamp(others), baseline_of(annotation.tiers, annotation.tiers))
         return Stored(annotation, LabelRecord(origins={others[0].suffix.lower(): origin}))
-    entries = (_master_entries(path, path.stat().st_mtime_ns).get(recording.audio.stem) for path in recording.masters)
-    return Stored(attributed(next(filter(None, entries), Annotation.of([])), [], unrecorded), LabelRecord())
+    from_master = mlf.labels_for(recording.audio, recording.masters)
+    return Stored(attributed(from_master, [], unrecorded), LabelRecord())
 
 
 def _read_together(files: list[Path], unrecorded: Source) -> Annotation:
@@ -74,8 +82,26 @@ def _with_changes_from(others: list[Path], stored: Stored, textgrid: Path, unrec
         is_newer = others[0].stat().st_mtime > textgrid.stat().st_mtime + _SAME_MOMENT
     if known.stamp == now if known else not (suffix == ".eaf" and is_newer):
         return stored
-    theirs = _read_together(others, unrecorded)
-    annotation, baseline, conflicts = refreshed(stored.annotation, theirs.tiers, known.tiers if known else {}, suffix)
+    return _refreshed_from(others, stored, textgrid, unrecorded)
+
+
+def with_changes_in_elan(eaf: Path, stored: Stored, unrecorded: Source) -> Stored:
+    """Take over whatever an EAF has that `stored` is not known to have seen, however old the file is."""
+    with blaming(eaf):
+        known, now = stored.record.origins.get(ELAN), origin_stamp([eaf])
+    if known and known.stamp == now:
+        return stored
+    return _refreshed_from([eaf], stored, eaf.with_suffix(".TextGrid"), unrecorded)
+
+
+def _refreshed_from(others: list[Path], stored: Stored, textgrid: Path, unrecorded: Source) -> Stored:
+    suffix, now, theirs = others[0].suffix.lower(), origin_stamp(others), _read_together(others, unrecorded)
+    known = stored.record.origins[suffix].tiers if suffix in stored.record.origins else {}
+    own = {tier.name: tier for tier in stored.annotation.tiers if tier.name not in known and not tier.is_blank}
+    alike = [tier for tier in theirs.tiers if tier.name in own and has_same_labels(own[tier.name], tier)]
+    known = known | baseline_of(alike, own.values())
+    annotation, baseline, conflicts = refreshed(stored.annotation, theirs.tiers, known, suffix)
+    annotation = with_participants(annotation, participants_of(theirs))
     record = replace(stored.record, origins=stored.record.origins | {suffix: Origin(now, baseline)})
     return Stored(annotation, record, tuple(_conflict(others[0], textgrid, name) for name in conflicts))
 
@@ -86,9 +112,3 @@ def _conflict(other: Path, textgrid: Path, tier: str) -> FileError:
         f"keep what you want of “{tier} ({other.suffix.lower()})”, and save"
     )
     return FileError(other, cause)
-
-
-@lru_cache(maxsize=8)
-def _master_entries(path: Path, modified: int) -> dict[str, Annotation]:
-    with blaming(path):
-        return htk.parse_master(read_text(path))

@@ -11,9 +11,20 @@ from workbench.annotation.copies import baseline_of, with_copies
 from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import with_results
-from workbench.annotation.tiling import fitted
-from workbench.corpus.label_files import Stored, label_stamp, origin_stamp, read_file, read_stored
-from workbench.corpus.label_writer import SAVING, LabelWriter, readable_record
+from workbench.annotation.tiling import fitted, with_neighbours_meeting
+from workbench.corpus.elan_writer import ElanWriter
+from workbench.corpus.label_files import (
+    ELAN,
+    Stored,
+    apart_from_elan,
+    is_beside,
+    label_stamp,
+    origin_stamp,
+    read_file,
+    read_stored,
+    with_changes_in_elan,
+)
+from workbench.corpus.label_writer import HOLDS_MORE, SAVING, LabelWriter, readable_record
 from workbench.corpus.recordings import Recording
 from workbench.corpus.roles import identified
 from workbench.corpus.settings import Settings, find_settings
@@ -24,7 +35,7 @@ from workbench.formats.label_record import LabelRecord, Origin, path_for
 from workbench.formats.labels import format_to_write, holds_only_labels, rendered_files
 from workbench.outputs import check_output, remember_output
 from workbench.progress import Progress
-from workbench.storage import Stamp, keep_beside, read_bytes, user_folder
+from workbench.storage import Stamp, is_writable, keep_beside, read_bytes, stamp, user_folder
 
 
 class ChangedElsewhere(FileError):
@@ -61,15 +72,20 @@ class LabelStore:
     def _writer(self) -> LabelWriter:
         return LabelWriter(self._unrecorded)
 
+    @property
+    def _elan(self) -> ElanWriter:
+        return ElanWriter(self._writer, self.settings)
+
     # Reading
 
     def read(self, recording: Recording, progress: Progress | None = None) -> Annotation:
-        """A recording's labels, with unsaved edits. Clashes between its files are reported to `progress`."""
+        """A recording's labels, with unsaved edits. Clashes and mended faults are reported to `progress`."""
         if recording.place in self.unsaved:
             return identified(self.unsaved[recording.place], self.settings)
         stored = self.load(recording)
         if progress:
             progress.complain(stored.conflicts)
+            progress.note(*(f"{recording.name}: {notice}" for notice in stored.annotation.notices))
         return stored.annotation
 
     def read_fitted(self, recording: Recording, progress: Progress | None = None) -> Annotation:
@@ -81,7 +97,7 @@ class LabelStore:
     def load(self, recording: Recording) -> Stored:
         """What is on disk now."""
         stored = read_stored(recording, self._unrecorded)
-        return replace(stored, annotation=identified(stored.annotation, self.settings))
+        return replace(stored, annotation=identified(with_neighbours_meeting(stored.annotation), self.settings))
 
     def read_file(self, path: Path) -> Annotation:
         return identified(read_file(path, self._unrecorded).annotation, self.settings)
@@ -90,8 +106,22 @@ class LabelStore:
         return identified(fitted(annotation, duration)[0], self.settings)
 
     def versions(self, recording: Recording) -> list[Version]:
-        """The versions of its TextGrid that have been replaced, newest first. `read_file` opens one."""
-        return versions_of(recording.save_path)
+        """The versions of its TextGrid and its EAF that have been replaced, newest first. `read_file` opens one."""
+        files = filter(None, (recording.save_path, recording.elan_file))
+        found = (version for path in files for version in versions_of(path))
+        return sorted(found, key=lambda version: version.replaced, reverse=True)
+
+    def saves_to_elan(self, recording: Recording) -> bool:
+        """Whether edits and results go into the recording's EAF unasked."""
+        return self.settings.save_to_elan and bool(recording.elan_file) and is_writable(recording.place.parent)
+
+    def with_changes_in_elan(self, eaf: Path, edited: Stored, seen: Stamp) -> Stored:
+        """Edited labels, whose stamp was `seen`, with what has been done in ELAN since."""
+        record, now = edited.record, stamp([eaf])
+        is_noted = now and ELAN in record.origins and record.origins[ELAN].stamp == origin_stamp([eaf])
+        if is_noted and now[0] not in seen:  # Recovered edits are older than the record that was read with them.
+            record = replace(record, origins={key: origin for key, origin in record.origins.items() if key != ELAN})
+        return with_changes_in_elan(eaf, replace(edited, record=record), self._unrecorded)
 
     # Writing a recording's labels
 
@@ -109,7 +139,9 @@ class LabelStore:
             before = replace(stored, annotation=self.fitted(stored.annotation, duration))
             after = change(before)
             after = replace(after, annotation=self.fitted(after.annotation, duration))
-            if after != before:
+            if after != before and recording.elan_file and self.saves_to_elan(recording):
+                self._elan.save(recording.elan_file, recording.textgrid, after, reason)
+            elif after != before:
                 self._writer.write_textgrid(recording.save_path, after.annotation, after.record, reason)
         return after != before
 
@@ -127,6 +159,23 @@ class LabelStore:
             self._writer.write_textgrid(path, annotation, record, SAVING)
         return path
 
+    def save_to_elan(self, recording: Recording, eaf: Path, edited: Stored, seen: Stamp | None) -> list[str]:
+        """Save a person's edits into an EAF, round any made in ELAN meanwhile, and keep its TextGrid in step.
+
+        `seen` guards the TextGrid, as it does in `save`. The result is what the user should be told.
+        """
+        with _writing():
+            if seen is not None and apart_from_elan(seen) != apart_from_elan(label_stamp(recording)):
+                raise ChangedElsewhere(recording.save_path)
+            if seen is None and recording.save_path.exists():
+                keep_beside(recording.save_path)
+            return self._elan.save(eaf, recording.textgrid, edited, SAVING)
+
+    def convert_back(self, textgrid: Path, eaf: Path) -> list[str]:
+        """Save a TextGrid's labels into the EAF beside it, and return what the user should be told."""
+        with _writing():
+            return self._elan.save(eaf, textgrid, read_file(textgrid, self._unrecorded), "converting")
+
     # Writing other files
 
     def write_file(self, annotation: Annotation, path: Path, format: str | None = None) -> list[Path]:
@@ -136,30 +185,41 @@ class LabelStore:
             if kind == "textgrid":
                 self._writer.write_textgrid(path, annotation, readable_record(path) or LabelRecord(), SAVING)
                 return [path]
-            texts = rendered_files(annotation, path, kind, self._writer.record_of(annotation, LabelRecord()))
+            if kind == "eaf":
+                self._elan.write(annotation, path)
+                return [path]
+            texts = rendered_files(annotation, path, kind)
             for target in texts:
                 if not holds_only_labels(target, kind, path):
-                    raise FileError(target, "holds more than the workbench can write back; choose another name")
+                    raise FileError(target, HOLDS_MORE)
             return self._writer.write_texts(texts, annotation)
 
-    def export(self, annotation: Annotation, source: Path, path: Path, format: str | None = None) -> list[Path]:
+    def export(
+        self,
+        annotation: Annotation,
+        source: Path,
+        path: Path,
+        format: str | None = None,
+        progress: Progress | None = None,
+    ) -> list[Path]:
         """Write a copy of labels that came from the file `source`, and return the files written.
 
-        A TextGrid that is there already gains the new tiers. Another file is replaced only if it is an unedited output.
+        A TextGrid or EAF that is there gains the new tiers. Another file is replaced only if it is an unedited copy.
         """
         kind = format_to_write(path, format)
         with _writing():
             if kind == "textgrid":
                 self._add_copies(annotation, source, path)
                 return [path]
-            texts = rendered_files(annotation, path, kind, self._writer.record_of(annotation, LabelRecord()))
+            if kind == "eaf":
+                notices = self._elan.export(annotation, source, path)
+                (progress or Progress()).note(*notices)
+                return [path]
+            texts = rendered_files(annotation, path, kind)
             for target, text in texts.items():
                 if not target.is_file() or read_bytes(target) != text.encode():
                     check_output(target)
-            written = self._writer.write_texts(texts, annotation)
-            if kind == "eaf" and source.suffix.lower() == ".textgrid" and source.exists() and _is_beside(path, source):
-                self._note_copy(source, path)
-        return written
+            return self._writer.write_texts(texts, annotation)
 
     def export_excerpt(self, annotation: Annotation, path: Path, write_audio: Callable[[], object]) -> None:
         """Write an excerpt's TextGrid with its audio, unless someone has corrected or checked an earlier one."""
@@ -174,7 +234,7 @@ class LabelStore:
     def _add_copies(self, annotation: Annotation, source: Path, path: Path) -> None:
         is_there = path.exists() and path.stat().st_size
         stored = read_file(path, self._unrecorded) if is_there else Stored(annotation.with_tiers(()), LabelRecord())
-        key = source.suffix.lower() if _is_beside(source, path) else source.name
+        key = source.suffix.lower() if is_beside(source, path) else source.name
         known = stored.record.origins[key].tiers if key in stored.record.origins else {}
         with blaming(path):
             merged = with_copies(stored.annotation, annotation, known)
@@ -184,17 +244,6 @@ class LabelStore:
         self._writer.write_textgrid(
             path, merged, replace(stored.record, origins=stored.record.origins | {key: origin}), "converting"
         )
-
-    def _note_copy(self, grid: Path, eaf: Path) -> None:
-        """Remember that a TextGrid and the EAF beside it are in step, so that later edits to either are kept."""
-        own, theirs = (read_file(path, self._unrecorded) for path in (grid, eaf))
-        origin = Origin(origin_stamp([eaf]), baseline_of(theirs.annotation.tiers, own.annotation.tiers))
-        record = replace(own.record, origins=own.record.origins | {".eaf": origin})
-        self._writer.write_record(grid, own.annotation, record)
-
-
-def _is_beside(first: Path, second: Path) -> bool:
-    return first.resolve().with_suffix("") == second.resolve().with_suffix("")
 
 
 def read_annotation(path: str | Path) -> Annotation:

@@ -11,10 +11,11 @@ from workbench.errors import FileError, blaming
 from workbench.formats import known_labels, textgrid
 from workbench.formats.fields import check_lengths
 from workbench.formats.label_record import LabelRecord, path_for, read_record, render_record
-from workbench.formats.provenance import needing_record
+from workbench.formats.provenance import needing_record, participants_of
 from workbench.outputs import remember_output
 from workbench.storage import is_writable, keep_beside, place_to_read, write_atomically
 
+HOLDS_MORE = "holds more than the workbench can write back; choose another name"
 SAVING = "saving"  # This is the reason that a person's own writes give.
 
 
@@ -25,7 +26,8 @@ class LabelWriter:
     unrecorded: Source
 
     def record_of(self, annotation: Annotation, record: LabelRecord) -> LabelRecord:
-        return replace(record, checked=annotation.checked, tiers=needing_record(annotation, self.unrecorded))
+        tiers = needing_record(annotation, self.unrecorded)
+        return replace(record, checked=annotation.checked, tiers=tiers, participants=participants_of(annotation))
 
     def write_textgrid(self, path: Path, annotation: Annotation, record: LabelRecord, reason: str) -> None:
         with blaming(path):
@@ -52,6 +54,14 @@ class LabelWriter:
         """Replace only the record of a TextGrid that holds `annotation`."""
         write_atomically(path_for(path), render_record(self.record_of(annotation, record)))
 
+    def write_eaf(self, path: Path, text: str, annotation: Annotation, reason: str) -> None:
+        if path.exists():
+            if not is_writable(path):
+                raise FileError(path, "the file is read-only")
+            keep_version(path, reason)
+        write_atomically(path, text)
+        known_labels.remember(annotation.tiers, path, by_person=reason == SAVING)
+
     def write_texts(self, texts: dict[Path, str], annotation: Annotation) -> list[Path]:
         for target, text in texts.items():
             if target.exists():
@@ -59,8 +69,8 @@ class LabelWriter:
             write_atomically(target, text)
             remember_output(target)
         main, record = next(iter(texts)), self.record_of(annotation, LabelRecord())
-        # The record beside a TextGrid of the same stem is that file's, and an EAF holds its own.
-        if record.tiers and main.suffix.lower() != ".eaf" and not place_to_read(main.with_suffix(".TextGrid")).exists():
+        # The record beside a TextGrid of the same stem is that file's.
+        if record.tiers and not place_to_read(main.with_suffix(".TextGrid")).exists():
             write_atomically(path_for(main), render_record(record))
         known_labels.remember(annotation.tiers, main, by_person=False)
         return list(texts)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from workbench.formats import mlf
 from workbench.formats.labels import FORMATS, is_transcript
-from workbench.formats.transcripts.model import Transcript
+from workbench.formats.transcripts.model import Passage, Transcript
 from workbench.formats.transcripts.reading import read_transcript
 from workbench.storage import as_spelt_on_disk, is_writable, stand_in
 
@@ -32,6 +33,10 @@ class Recording:
         return next(own, as_spelt_on_disk(self.place.with_suffix(".TextGrid")))
 
     @property
+    def elan_file(self) -> Path | None:
+        return next((path for path in self.beside if path.suffix.lower() == ".eaf"), None)
+
+    @property
     def save_path(self) -> Path:
         """Where edits go: its TextGrid, or that file's stand-in if the folder is read-only."""
         return self.textgrid if is_writable(self.place.parent) else stand_in(self.textgrid)
@@ -43,18 +48,28 @@ class Recording:
     def other_label_files(self) -> list[Path]:
         """Its best label file that is not a TextGrid, if any. TIMIT's words and phones go together."""
         timed = [path for path in self.beside if path.suffix.lower() != ".textgrid" and not is_transcript(path)]
+        timed = [path for path in timed if path not in self.masters or self._has_own_entry(path)]
         if timed and FORMATS[timed[0].suffix.lower()] == "timit":
             return [path for path in reversed(timed) if FORMATS[path.suffix.lower()] == "timit"]
         return timed[:1]
+
+    @staticmethod
+    def _has_own_entry(master: Path) -> bool:
+        """Whether a master label file that shares its name is simply its label file, whatever the entry is called."""
+        entries = mlf.read(master).entries
+        return len(entries) == 1 and not entries[0].is_transcript
 
     def transcript_file(self) -> Path | None:
         return next(filter(is_transcript, reversed(self.beside)), None)
 
     def transcript(self, plain_only: bool = False) -> Transcript:
-        """That in its plain text file, or else in the first of its documents that holds one. It may be empty."""
+        """That in its plain text file, or else in one of its documents or master label files. It may be empty."""
         paths = filter(None, (self.transcript_file(), *(() if plain_only else self.documents)))
         found = (read_transcript(path, self.audio.stem) for path in paths)
-        return next((transcript for transcript in found if transcript.passages), Transcript([]))
+        if transcript := next((transcript for transcript in found if transcript.passages), None):
+            return transcript
+        listed = mlf.transcript_for(self.audio, self.masters)
+        return Transcript([Passage("", listed)] if listed else [])
 
     def read_transcript(self) -> str:
         """What its plain text file says, without speakers' names, time stamps and headers."""

@@ -1,7 +1,7 @@
 """Working out what each tier is, and whose. This is the only place that reads meaning into a tier's name."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,6 +56,7 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
         owner = _owner(name, speakers)
         found[index] = owner or (_speaker_in(name, [tiers[n].name for n in utterances]), name)
     found |= _other_speakers({index: tier for index, tier in tiers.items() if index not in found}, found)
+    found = _with_participants(tiers, roles, found)
 
     def described(index: int, tier: Tier) -> Tier:
         role, (speaker, bare_name) = roles.get(index, Role.OTHER), found.get(index, ("", tier.name))
@@ -63,6 +64,30 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
         return tier if is_right else replace(tier, role=role, speaker=speaker, bare_name=bare_name)
 
     return annotation.with_tiers(described(index, tier) for index, tier in tiers.items())
+
+
+def _with_participants(tiers: dict[int, Tier], roles: dict[int, Role], found: Found) -> Found:
+    """ELAN's participant names the speaker of a tier, and of the tiers that go with it by name.
+
+    Where that would give one speaker two tiers of utterances, words or phones, their names go on telling them apart.
+    """
+    given: dict[str, set[str]] = defaultdict(set)
+    for index, (speaker, _) in found.items():
+        if tiers[index].participant:
+            given[speaker].add(tiers[index].participant)
+    for name in {tier.participant for tier in tiers.values() if tier.participant}:
+        given[re.sub(rf"{_SEPARATOR}\Z", "", name)].add(name)  # The tier "Ana B. - words" is read as Ana B's.
+
+    def participant(index: int) -> str:
+        speaker, _ = found.get(index, (None, ""))
+        shared = given[speaker] if speaker is not None else set()
+        return tiers[index].participant or (next(iter(shared)) if len(shared) == 1 else speaker or "")
+
+    named = {index: (participant(index), found.get(index, ("", tier.name))[1]) for index, tier in tiers.items()}
+    spoken = [index for index in found if roles.get(index) in (Role.UTTERANCES, Role.WORDS, Role.PHONES)]
+    counts = Counter((named[index][0], roles[index]) for index in spoken)
+    doubled = {speaker for (speaker, _), count in counts.items() if count > 1}
+    return found | {index: names for index, names in named.items() if names[0] not in doubled}
 
 
 def _is_alternative(tier: Tier, annotation: Annotation) -> bool:

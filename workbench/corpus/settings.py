@@ -15,6 +15,7 @@ FILE_NAME = SETTINGS_FILE
 class Settings(TomlModel, frozen=True):
     description: str = ""
     labelled_by: Literal["person", "model"] = "person"  # for labels whose source is not recorded beside them
+    save_to_elan: bool = False  # Edits and results go into a recording's EAF, if it has one.
     phone_tier: str = ""
     word_tier: str = ""
     phone_set: str = ""

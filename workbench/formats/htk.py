@@ -1,9 +1,8 @@
-"""HTK label files and master label files (MLF). Times are in units of 100 ns."""
+"""HTK label files. Times are in units of 100 ns."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import PurePosixPath
+from itertools import takewhile
 
 from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Annotation
@@ -25,31 +24,24 @@ def matches(text: str) -> bool:
 
 
 def parse(text: str) -> Annotation:
-    return _parse_lines(list(numbered_lines(text)))
+    return parse_lines(list(numbered_lines(text)))
 
 
-def parse_master(text: str) -> dict[str, Annotation]:
-    """Each entry's labels, by the stem of its file name."""
-    entries: dict[str, list[Line]] = {}
-    entry: list[Line] | None = None
-    for number, line in numbered_lines(text):
-        if line.strip() == "#!MLF!#":
-            continue
-        if entry is None:
-            if not line.lstrip().startswith('"'):
-                raise ContentError(f"expected a file name in quotes, found “{line.strip()[:40]}”", number)
-            name = PurePosixPath(line.strip().strip('"').replace("\\", "/")).stem
-            if name in entries:
-                raise ContentError(f"a second entry named “{name}”", number)
-            entry = entries[name] = []
-        elif line.strip() == ".":
-            entry = None
-        else:
-            entry.append((number, line))
-    return {name: _parse_lines(lines) for name, lines in entries.items()}
+def has_times(line: str) -> bool:
+    """Whether a line opens with a time. A number on its own is a word."""
+    first, *others = line.split()
+    return bool(others) and to_number(first) is not None
 
 
-def _parse_lines(lines: list[Line]) -> Annotation:
+def untimed_names(lines: list[Line]) -> list[str]:
+    """The first alternative's labels, at the highest level that the lines have."""
+    rows = [_FIELD.findall(line) for _, line in takewhile(lambda numbered: numbered[1].strip() != "///", lines)]
+    levels = [[name, *(field for field in others if to_number(field) is None)] for name, *others in rows]
+    depth = max(map(len, levels), default=0)
+    return [_unescaped(names[-1]) for names in levels if len(names) == depth]
+
+
+def parse_lines(lines: list[Line]) -> Annotation:
     """A line holds a label for each level that starts there, each with an optional score. /// starts an alternative."""
     in_seconds = any("." in "".join(line.split()[:2]) for _, line in lines)  # as some synthesis tools write them
     levels: dict[tuple[int, int], list[Label]] = defaultdict(list)
@@ -78,7 +70,11 @@ def _unescaped(field: str) -> str:
     """HTK writes bytes beyond ASCII as octal. Outside quotes other backslashes stay, for X-SAMPA's sake."""
     if len(field) > 1 and field[0] == field[-1] == '"':
         return re.sub(f"({_OCTAL.pattern})|\\\\(.)", lambda m: _from_octal(m) if m[1] else m[2], field[1:-1])
-    return _OCTAL.sub(_from_octal, field)
+    return without_octal(field)
+
+
+def without_octal(text: str) -> str:
+    return _OCTAL.sub(_from_octal, text)
 
 
 def _from_octal(match: re.Match[str]) -> str:
@@ -94,7 +90,3 @@ def render(annotation: Annotation) -> str:
         raise ContentError("HTK cannot hold times before zero")
     labels = (label for label in one_line_labels(annotation) if label.text)
     return "".join(f"{round(a.start * UNITS)} {round(a.end * UNITS)} {_escaped(a.text)}\n" for a in labels)
-
-
-def render_master(entries: Iterable[tuple[str, Annotation]]) -> str:
-    return "#!MLF!#\n" + "".join(f'"*/{name}.lab"\n{render(annotation)}.\n' for name, annotation in entries)

@@ -35,6 +35,7 @@ class LabelRecord:
     audio: tuple[str, ...] = ()  # Labels in an output folder name their recording, by a relative and an absolute path.
     origins: dict[str, Origin] = field(default_factory=dict)  # The keys are extensions, or "corpus".
     tiers: tuple[Tier, ...] = ()
+    participants: dict[str, str] = field(default_factory=dict)  # ELAN has these for tiers, and a TextGrid has not.
 
 
 class _Heading(msgspec.Struct):
@@ -42,6 +43,7 @@ class _Heading(msgspec.Struct):
     checked: bool = False
     audio: tuple[str, ...] = ()
     origins: dict[str, Origin] = {}
+    participants: dict[str, str] = {}
     tiers: msgspec.Raw = msgspec.Raw(b"[]")
 
 
@@ -96,7 +98,7 @@ def parse_record(data: bytes | memoryview | str, path: Path) -> LabelRecord:
             tiers = [_version_1_tier(name, rows, heading.checked) for name, rows in listed.items() if rows]
         else:
             tiers = [tier_from_json(dict(item)) for item in msgspec.json.decode(heading.tiers, type=list[_PackedTier])]
-    return LabelRecord(heading.checked, heading.audio, heading.origins, tuple(tiers))
+    return LabelRecord(heading.checked, heading.audio, heading.origins, tuple(tiers), heading.participants)
 
 
 def _version_1_tier(name: str, rows: list[list[Any]], checked: bool) -> Tier:
@@ -117,4 +119,6 @@ def finished_if_all_checked(tier: Tier) -> Tier:
 
 def render_record(record: LabelRecord) -> bytes:
     heading = {"version": VERSION, "checked": record.checked, "audio": record.audio, "origins": record.origins}
-    return to_json(heading | {"tiers": [tier_to_json(tier) for tier in record.tiers]})
+    return to_json(
+        heading | {"participants": record.participants, "tiers": [tier_to_json(tier) for tier in record.tiers]}
+    )

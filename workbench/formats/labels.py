@@ -1,6 +1,5 @@
 """Reading and rendering label files of every format, chosen by extension. Only `LabelStore` writes them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +7,10 @@ from pathlib import Path
 from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation
 from workbench.errors import ContentError, UsageError, WorkbenchError, blaming
-from workbench.formats import audacity, eaf, htk, textgrid, timit, xwaves
+from workbench.formats import audacity, eaf, htk, mlf, textgrid, timit, xwaves
 from workbench.formats.audio import AudioFile
 from workbench.formats.fields import check_lengths
-from workbench.formats.label_record import LabelRecord, parse_record, render_record
+from workbench.formats.label_record import LabelRecord, parse_record
 from workbench.formats.media_names import audio_beside
 from workbench.formats.provenance import attributed
 from workbench.storage import read_bytes, read_text, safe_name
@@ -29,7 +28,6 @@ FORMATS = {
     ".mlf": "mlf",
     ".txt": "audacity",
 }
-_UNCOMPARED = re.compile(rf' DATE="[^"]*"|{eaf.RECORD.pattern}|<HEADER[^>]*>|</HEADER>|\s')
 
 
 def read_labels(path: Path, records: Sequence[LabelRecord], unrecorded: Source) -> Annotation:
@@ -54,6 +52,11 @@ def is_transcript(path: Path) -> bool:
     return not (audacity.matches(text) if path.suffix.lower() == ".txt" else xwaves.matches(text) or htk.matches(text))
 
 
+def is_elan_file(path: Path) -> bool:
+    """Whether a file is there, and looks like an EAF in UTF-8 or UTF-16."""
+    return path.is_file() and b"<ANNOTATION_DOCUMENT" in read_bytes(path).replace(b"\0", b"")
+
+
 def format_of(path: Path) -> str:
     """The format of an existing file, by its extension and, where that serves several, by its content."""
     kind = FORMATS.get(path.suffix.lower(), "textgrid")
@@ -65,20 +68,13 @@ def format_of(path: Path) -> str:
 def _parse(data: bytes, kind: str, path: Path) -> Annotation:
     match kind:
         case "eaf":
-            return eaf.parse(data)
+            return eaf.parse(data, audio_beside(path) or path)
         case "timit":
             return timit.parse(read_text(path), timit.TIER_NAMES.get(path.suffix.lower(), "phones"), _sample_rate(path))
         case "mlf":
-            return _merged(htk.parse_master(read_text(path)))
+            return mlf.parse(read_text(path))
         case _:
             return {"htk": htk, "xwaves": xwaves, "audacity": audacity}[kind].parse(read_text(path))
-
-
-def _merged(entries: dict[str, Annotation]) -> Annotation:
-    """A master label file as one annotation. With several entries, each tier is named after its entry."""
-    if len(entries) == 1:
-        return next(iter(entries.values()))
-    return Annotation.of(replace(t, name=f"{name} - {t.name}") for name, entry in entries.items() for t in entry.tiers)
 
 
 def _sample_rate(labels: Path) -> float:
@@ -92,16 +88,15 @@ def format_to_write(path: Path, format: str | None) -> str:
     return kind
 
 
-def rendered_files(annotation: Annotation, path: Path, kind: str, record: LabelRecord) -> dict[Path, str]:
-    """The text of each file that an annotation needs in a format other than TextGrid.
+def rendered_files(annotation: Annotation, path: Path, kind: str) -> dict[Path, str]:
+    """The text of each file that an annotation needs in a format that holds one tier.
 
-    Where a format holds one tier, `path` gets the phones, or else the first tier, and each other tier gets a file
-    beside it. An EAF holds `record`.
+    `path` gets the phones, or else the first tier, and each other tier gets a file beside it.
     """
     with blaming(path):
-        parts = {path: annotation} if kind == "eaf" else _one_tier_a_file(annotation, path)
-        embedded = render_record(record).decode() if kind == "eaf" and record.tiers else ""
-        return {target: _render(part, kind, target, path, embedded) for target, part in parts.items()}
+        return {
+            target: _render(part, kind, target, path) for target, part in _one_tier_a_file(annotation, path).items()
+        }
 
 
 def _one_tier_a_file(annotation: Annotation, path: Path) -> dict[Path, Annotation]:
@@ -121,15 +116,12 @@ def _one_tier_a_file(annotation: Annotation, path: Path) -> dict[Path, Annotatio
     return {file: replace(annotation, tiers=(tier,)) for file, tier in files.items()}
 
 
-def _render(annotation: Annotation, kind: str, target: Path, main: Path, record: str = "") -> str:
+def _render(annotation: Annotation, kind: str, target: Path, main: Path) -> str:
     match kind:
-        case "eaf":
-            audio = audio_beside(main)
-            return eaf.render(annotation, audio.name if audio else None, record)
         case "timit":
             return timit.render(annotation, _sample_rate(target))
         case "mlf":
-            return htk.render_master([(main.stem, annotation)])
+            return mlf.render(main.stem, annotation)
         case "xwaves":
             return xwaves.render(annotation, main.stem)
         case _:
@@ -142,10 +134,10 @@ def holds_only_labels(target: Path, kind: str, main: Path) -> bool:
         return True
     try:
         annotation = _parse(data, kind, target)
-        if kind != "eaf" and len(annotation.tiers) != 1:
+        if len(annotation.tiers) != 1:
             return False
         texts = read_text(target), _render(annotation, kind, target, main)
     except WorkbenchError:
         return False
-    old, new = (_UNCOMPARED.sub("", text) for text in texts)
+    old, new = ("".join(text.split()) for text in texts)
     return old == new

@@ -6,7 +6,7 @@
 4. What the corpus's settings say of labels that have no record.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from workbench.annotation.attribution import Comparison, attributed_by_signature, closest
@@ -31,7 +31,20 @@ def attributed(annotation: Annotation, records: Sequence[LabelRecord], unrecorde
 
     tiers = tuple(map(with_sources, annotation.tiers, matches))
     was_checked = any(end > start for tier in tiers for start, end in tier.finished)
-    return replace(annotation, tiers=tiers, checked=records[0].checked if records else was_checked)
+    annotation = replace(annotation, tiers=tiers, checked=records[0].checked if records else was_checked)
+    return with_participants(annotation, records[0].participants | participants_of(annotation) if records else {})
+
+
+def participants_of(annotation: Annotation) -> dict[str, str]:
+    return {tier.name: tier.participant for tier in annotation.tiers if tier.participant}
+
+
+def with_participants(annotation: Annotation, participants: Mapping[str, str]) -> Annotation:
+    """Give the tiers that `participants` names their participant."""
+    return annotation.with_tiers(
+        replace(tier, participant=participants[tier.name]) if tier.name in participants else tier
+        for tier in annotation.tiers
+    )
 
 
 def _match(tier: Tier, recorded: Sequence[Tier]) -> Comparison | None:

@@ -40,6 +40,7 @@ def tier_to_json(tier: Tier) -> dict[str, Any]:
         "model": tier.model,
         "is_guess": tier.role is Role.GUESSES,
         "finished": tier.finished,
+        "participant": tier.participant,
         "labels": labels_to_json(tier.labels),
     }
 
@@ -55,6 +56,7 @@ def tier_from_json(item: dict[str, Any]) -> Tier:
         item["model"] if "model" in item else _model_in_version_1(item["name"], labels),
         tuple((start, end) for start, end in item.get("finished", ())),
         Role.GUESSES if item.get("is_guess") else Role.OTHER,
+        participant=item.get("participant", ""),
     )
 
 

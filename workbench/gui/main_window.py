@@ -102,7 +102,7 @@ class MainWindow(QMainWindow):
         """Yield the commands in the order of the menus' entries."""
         session, editor, tasks, messages = self.session, self.editor, self.tasks, self.messages
         yield from (*self.files.commands(), *import_commands(session, editor.state, tasks, messages))
-        yield from export_commands(editor, tasks, messages)
+        yield from export_commands(editor, tasks, messages, self.files.save_to_elan)
         yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
         yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
         for feature in (self.search, self.training, self.recognition, self.vowel_studies):

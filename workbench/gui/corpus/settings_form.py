@@ -58,6 +58,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
     label_map.setTabChangesFocus(True)
     form.fields.addRow("Label map", label_map)
     made_by = form.choice("Labels were made by a", ["person", "model"], old.labelled_by)
+    to_elan = form.check("Save into ELAN files, where recordings have them", old.save_to_elan)
     texts = {"tier_scheme": form.path("Tier scheme", old.tier_scheme, "huckvale, or a table")}
     vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
     merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
@@ -85,6 +86,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
         return Settings.model_validate(
             old.model_dump()
             | values
+            | {"save_to_elan": to_elan.isChecked()}
             | {"tier_scheme": values["tier_scheme"] or "huckvale", "labelled_by": made_by.currentText()}
             | {
                 "language": values["language"] or "en-us",

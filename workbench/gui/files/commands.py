@@ -105,22 +105,32 @@ class Files:
 
         self._tasks.run_in_steps("Saving", steps, finish)
 
-    def save(self, document: Document, overwrite: bool = False) -> bool:
+    def save(self, document: Document) -> bool:
+        return self._save(document, document.saves_to_elan)
+
+    def save_to_elan(self, document: Document) -> bool:
+        return self._save(document, to_elan=True)
+
+    def _save(self, document: Document, to_elan: bool, overwrite: bool = False) -> bool:
+        write = document.save_to_elan if to_elan else document.save_textgrid
         try:
-            path = self._navigator.with_labels("Saving", document.recording, partial(document.save, overwrite))
+            path = self._navigator.with_labels("Saving", document.recording, partial(write, overwrite))
             self._messages.say(f"Saved {path}")
         except ChangedElsewhere as error:
             if self._navigator.with_labels("Saving", document.recording, document.merge_results):
-                return self.save(document)
+                return self._save(document, to_elan)
             text = f"{error}.\n\nSaving yours keeps that version beside it. After loading it, undo brings yours back."
             answer = self._messages.ask(text, ("Save mine", "Load that version", "Cancel"))
             if answer == "Load that version":
                 document.reload()
-            return answer == "Save mine" and self.save(document, overwrite=True)
+            return answer == "Save mine" and self._save(document, to_elan, overwrite=True)
         except FileError as error:
             text = f"Not saved. {error}.\n\nThe old file is intact, and your edits are still here."
+            if to_elan:
+                answer = self._messages.ask(text, ("Save as a TextGrid", "Close"))
+                return answer != "Close" and self._save(document, to_elan=False)
             if self._messages.ask(text, ("Save a copy elsewhere…", "Close")) != "Close":
-                export_labels(document, self._tasks, self._messages)
+                export_labels(document, self._tasks, self._messages, self.save_to_elan)
             return False
         finally:
             self._state.refresh()
@@ -214,6 +224,13 @@ class Files:
                 "Ctrl+S",
                 "save",
                 starts_group=True,
+            ),
+            Command(
+                "save_to_elan",
+                "File",
+                "Save to the ELAN file",
+                lambda: state.document and self.save_to_elan(state.document),
+                enabled=lambda: state.document and state.document.recording.elan_file,
             ),
             Command(
                 "save_all",

@@ -1,5 +1,6 @@
 """Exporting the open recording's labels, view and selection."""
 
+from collections.abc import Callable
 from functools import partial
 
 from workbench.corpus.document import Document
@@ -10,22 +11,28 @@ from workbench.gui.shell.commands import Command
 from workbench.gui.shell.messages import Messages
 from workbench.gui.shell.tasks import Tasks
 from workbench.gui.widgets import dialogs
+from workbench.progress import Progress
 
+Save = Callable[[Document], object]
 _LABEL_FILES = "Praat TextGrid (*.TextGrid);;ELAN (*.eaf);;HTK (*.lab);;HTK master (*.mlf);;"
 _LABEL_FILES += "TIMIT (*.phn);;xwaves (*.esps);;Audacity (*.txt)"
 
 
-def export_labels(document: Document | None, tasks: Tasks, messages: Messages) -> None:
+def export_labels(document: Document | None, tasks: Tasks, messages: Messages, save_to_elan: Save) -> None:
+    """Exporting onto the recording's own EAF is saving to it."""
     assert document
-    if path := dialogs.choose_target(messages.window, "Export labels", document.recording.place.stem, _LABEL_FILES):
-        from workbench.commands import convert
+    recording, progress = document.recording, Progress()
+    if not (path := dialogs.choose_target(messages.window, "Export labels", recording.place.stem, _LABEL_FILES)):
+        return
+    if recording.elan_file and path.resolve() == recording.elan_file.resolve():
+        save_to_elan(document)
+        return
+    from workbench.commands import convert
 
-        with messages.complaining():
-            written = tasks.wait_for(
-                f"Writing {path.name}",
-                partial(convert.export_labels, document.annotation, document.recording.textgrid, path),
-            )
-            messages.say("Wrote " + ", ".join(each.name for each in written))
+    with messages.complaining():
+        export = partial(convert.export_labels, document.annotation, recording.textgrid, path, progress=progress)
+        written = tasks.wait_for(f"Writing {path.name}", export)
+        messages.say(". ".join(["Wrote " + ", ".join(each.name for each in written), *progress.notes]))
 
 
 def _export_figure(editor: Editor, messages: Messages) -> None:
@@ -50,7 +57,7 @@ def _export_selection(state: EditorState, tasks: Tasks, messages: Messages) -> N
         tasks.write(path, lambda _: export_excerpt(audio, annotation, start, end, path))
 
 
-def export_commands(editor: Editor, tasks: Tasks, messages: Messages) -> list[Command]:
+def export_commands(editor: Editor, tasks: Tasks, messages: Messages, save_to_elan: Save) -> list[Command]:
     state = editor.state
     command = partial(Command, enabled=lambda: state.document)
     return [
@@ -58,7 +65,7 @@ def export_commands(editor: Editor, tasks: Tasks, messages: Messages) -> list[Co
             "export_labels",
             "File",
             "Export labels…",
-            lambda: export_labels(state.document, tasks, messages),
+            lambda: export_labels(state.document, tasks, messages, save_to_elan),
         ),
         command("export_figure", "File", "Export the view as a figure…", partial(_export_figure, editor, messages)),
         Command(
