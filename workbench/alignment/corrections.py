@@ -76,7 +76,8 @@ def _said_in_each(
         free = [index for index in (*range(before + 1, after), *neighbours) if not is_held[index]]
         is_corrected = is_held[before + 1 : after].any() or any(labels[n].source is Source.PERSON for n in neighbours)
         if kind == "equal" or is_corrected or not free:
-            for place, text in zip(places[first:stop], texts[first:stop], strict=True):
+            own = turn.words[new_first:new_stop] if kind == "equal" else texts[first:stop]  # Labels lose capitals.
+            for place, text in zip(places[first:stop], own, strict=True):
                 said[place].append(text)
         else:
             said[free[0]] += turn.words[new_first:new_stop]

@@ -1,9 +1,10 @@
 """Aligning a corpus's own TextGrids, round whatever people have made, corrected or checked in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.recordings import CorpusAligner
+from workbench.alignment.splicing import only_around
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import is_protected
 from workbench.commands.align import corpus_aligner, has_phones, note_left_alone, note_unknown_words
@@ -18,7 +19,9 @@ from workbench.storage import place_to_write
 Work = Callable[[Recording, Annotation, Progress], list[Tier]]
 
 
-def _update(aligner: CorpusAligner, work: Work, progress: Progress, message: str) -> dict[Recording, list[Tier]]:
+def _update(
+    aligner: CorpusAligner, work: Work, progress: Progress, message: str, *options: object
+) -> dict[Recording, list[Tier]]:
     """Save and return each recording's new tiers. One with unsaved edits in the window is left alone."""
     labels = aligner.corpus.labels
 
@@ -32,7 +35,7 @@ def _update(aligner: CorpusAligner, work: Work, progress: Progress, message: str
         if tiers:
             labels.add_results(recording, tiers, "aligning")
 
-    with Batch(aligner.corpus, [aligner.model]) as batch:
+    with Batch(aligner.corpus, [aligner.model, *options]) as batch:
         found = batch.each_recording(one, progress, message, write)
     return {recording: tiers for recording, tiers in found.items() if tiers is not None}
 
@@ -67,3 +70,25 @@ def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int
         return aligner.retime(recording, progress, annotation).tiers
 
     return sum(map(bool, _update(aligner, work, progress, "Realigning").values()))
+
+
+def realign_words(
+    corpus: Corpus, words: Collection[str], model: PathLike | PhoneModel | None, progress: Progress
+) -> int:
+    """Realign some words wherever the aligner has been at work, and return in how many recordings that was.
+
+    Other labels stay as they are, except that a neighbour follows a boundary that it shares with such a word.
+    """
+    aligner, lexicon = corpus_aligner(corpus, model), corpus.conventions.lexicon
+
+    def is_wanted(text: str) -> bool:
+        return any(word in words for word in lexicon.words(text))
+
+    def work(recording: Recording, annotation: Annotation, progress: Progress) -> list[Tier]:
+        if not any(tier.model for tier in annotation.by_speaker(Role.PHONES).values()):
+            return []
+        if not any(word in words for turn in turns(corpus.conventions, recording, annotation) for word in turn.words):
+            return []
+        return only_around(is_wanted, annotation, aligner.align(recording, progress, annotation).tiers)
+
+    return sum(map(bool, _update(aligner, work, progress, "Realigning words", sorted(words)).values()))

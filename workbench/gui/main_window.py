@@ -24,6 +24,7 @@ from workbench.gui.files.exports import export_commands
 from workbench.gui.help.commands import help_commands, show_manual
 from workbench.gui.importing.commands import import_commands
 from workbench.gui.listening.commands import listening_commands
+from workbench.gui.pronunciations.panel import PronunciationPanel
 from workbench.gui.recognition.commands import Recognition
 from workbench.gui.review.panel import ReviewPanel
 from workbench.gui.search.panel import SearchPanel
@@ -89,6 +90,8 @@ class MainWindow(QMainWindow):
         self.search = SearchPanel(session, navigator, tasks, partial(side.reveal, "Search"))
         side.add("Review", self.review)
         side.add("Search", self.search)
+        self.pronunciations = PronunciationPanel(session, navigator, tasks, partial(side.reveal, "Words"))
+        side.add("Words", self.pronunciations)
 
     def start(self, path: Path | None) -> None:
         """Offer any unsaved work back; else open `path`, or what was open last time, or the demo."""
@@ -108,7 +111,8 @@ class MainWindow(QMainWindow):
         for feature in (self.search, self.training, self.recognition, self.vowel_studies):
             yield from feature.commands()
         yield from listening_commands(session, editor, tasks, messages)
-        yield from (*self.aligning.commands(), *self.review.commands(), *self.studio.commands())
+        yield from (*self.aligning.commands(), *self.review.commands(), *self.pronunciations.commands())
+        yield from self.studio.commands()
         yield from (*self.comparing.commands(), *help_commands(self, self.commands))
 
     def _lay_out(self) -> None:

@@ -70,6 +70,7 @@ class Lexicon:
         self.phones: dict[str, Phone] = {}  # Each symbol handed out has its phone as a corpus's labels would give it.
         self._table = SpellingTable(spelling, self.fold) if spelling else None
         self._notation = Notation(self.entries, phone_set, self._is_american)
+        self.phone_set = self._notation.phone_set  # Pronunciations are written in this.
         self._found: dict[str, _Entry] = {}
 
     def words(self, text: str) -> list[str]:
@@ -209,8 +210,8 @@ class Lexicon:
         return _Entry([phones or (NOISE,)], () if is_letter else (word,))
 
     def _written(self, phones: Iterable[Phone]) -> Pronunciation:
-        """A spelling table's phones keep its symbols, unless there is a dictionary too."""
-        return tuple(phones) if self._table and not self.entries else self._notation.written(phones)
+        """A spelling table's phones keep its symbols, unless there is a complete dictionary too."""
+        return tuple(phones) if self._table and not self._notation.is_complete else self._notation.written(phones)
 
 
 def _in_sequence(words: tuple[Pronunciation, ...]) -> Pronunciation:

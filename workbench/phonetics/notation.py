@@ -20,11 +20,11 @@ class Notation:
         phones = [phone for phone in dictionary.phones.values() if phone.ipa != NOISE.ipa]
         self._by_sound = {phone.ipa: phone for phone in phones}
         self._by_stress = {(phone.ipa, phone.stress): phone for phone in phones}
-        self._is_complete = bool(phones) and len(dictionary) >= _COMPLETE
-        self._set = _set_of(phones, phone_set, is_american)
+        self.is_complete = bool(phones) and len(dictionary) >= _COMPLETE
+        self.phone_set = _set_of(phones, phone_set, is_american)
 
     def written(self, phones: Iterable[Phone]) -> Pronunciation:
-        return tuple(map(self._nearest if self._is_complete else self._same, phones))
+        return tuple(map(self._nearest if self.is_complete else self._same, phones))
 
     def _own(self, sound: str, stress: str) -> Phone | None:
         """The dictionary's symbol for a sound with a level of stress."""
@@ -36,13 +36,13 @@ class Notation:
         return self._own(sound, phone.stress) or self._by_sound[sound]
 
     def _same(self, phone: Phone) -> Phone:
-        if self._set is built_in("arpabet"):
+        if self.phone_set is built_in("arpabet"):
             return phone if _is_arpabet(phone) else _in_arpabet(phone)
         if own := self._own(phone.ipa, phone.stress):
             return own
-        if self._set is built_in("ipa") and not _is_arpabet(phone):
+        if self.phone_set is built_in("ipa") and not _is_arpabet(phone):
             return phone
-        symbol = self._set.spell(phone._replace(stress=""))
+        symbol = self.phone_set.spell(phone._replace(stress=""))
         return phone._replace(symbol=symbol or phone.ipa, stress="")
 
 

@@ -6,6 +6,7 @@ from workbench.corpus.settings import FILE_NAME, Settings
 from workbench.errors import UsageError
 from workbench.gui.session.work_session import WorkSession
 from workbench.gui.widgets.dialogs import Form
+from workbench.phonetics.languages import AMERICAN, language_code, language_names
 from workbench.phonetics.phone_sets import BUILT_IN
 from workbench.storage import place_to_write
 
@@ -63,7 +64,9 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
     vowels = form.text("Vowel categories", " ".join(old.vowels), "all that the corpus uses")
     merges = form.text("Merge vowels", _pairs_text(old.merge_vowels), "ix → ih, ux → uw")
     form.tab("Transcripts")
-    texts["language"] = form.text("Language", old.language, "as eSpeak NG names it: en-us, en-gb, ru …")
+    codes = {f"{name} – {code}": code for code, name in language_names().items()}
+    chosen = next((entry for entry, code in codes.items() if code == language_code(old.language)), old.language)
+    language = form.choice("Language", list(codes), chosen, editable=True)
     texts["dictionary"] = form.path("Dictionary", old.dictionary, "optional")
     texts["spelling"] = form.path("Spelling table", old.spelling, "optional: columns spelling and ipa")
     texts["encoding"] = form.text("Encoding", old.encoding, "of files that are not in Unicode: cp1251, shift_jis …")
@@ -89,7 +92,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
             | {"save_to_elan": to_elan.isChecked()}
             | {"tier_scheme": values["tier_scheme"] or "huckvale", "labelled_by": made_by.currentText()}
             | {
-                "language": values["language"] or "en-us",
+                "language": codes.get(language.currentText(), language.currentText().strip()) or AMERICAN,
                 "utterance_tiers": [n.strip() for n in spoken.text().split(",") if n.strip()],
             }
             | {"label_map": _pairs(label_map.toPlainText(), "\n"), "merge_vowels": _pairs(merges.text())}

@@ -1,0 +1,1 @@
+"""Checking and fixing the pronunciations that no dictionary gave."""
