@@ -20,6 +20,7 @@ from workbench.corpus.turns import Turn, turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
 from workbench.phonetics.conversation import Doubtful
+from workbench.phonetics.transcripts import Capitals
 from workbench.progress import Progress
 
 # By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
@@ -157,13 +158,14 @@ class CorpusAligner:
         is_corrected = over_corrected_phones(words, phones)
         is_held = is_corrected | ~words.is_untouched
         part.turns = list(between_held_words(said, words, is_held, self.corpus.conventions.lexicon))
+        in_capitals = {str(word): word for turn in said for word in turn.words if isinstance(word, Capitals)}
         for word, has_corrected_phones in zip(words.labels.where(is_held), is_corrected[is_held], strict=True):
             part.labels[Role.WORDS].append(word)
             if phones and has_corrected_phones:
                 indices = phones.indices_between(*word.span)
                 own = retimed_between_corrections(cache, self.corpus.conventions, phones, indices, progress)
                 part.labels[Role.PHONES] += _within(own, word)
-            elif texts := self.corpus.conventions.lexicon.words(word.text):
+            elif texts := [in_capitals.get(text, text) for text in self.corpus.conventions.lexicon.words(word.text)]:
                 part.turns.append(Turn(said[0].speaker, *word.span, texts, is_fixed=True))
         return part
 

@@ -10,7 +10,7 @@ from workbench.phonetics.spelling import espeak
 
 _VOWELS = "aeiouyæøœıəаеиоуыэюяіїєαεηιουω"
 # A letter's sound depends on what follows it, so several endings are tried. The first letter of each is a vowel.
-_ENDINGS = {"Latin": ("at", "en", "is", "o"), "Cyrillic": ("ат", "ит"), "Greek": ("ατ", "ιτ")}
+_ENDINGS = {"Latin": ("at", "en", "in", "is", "o"), "Cyrillic": ("ат", "ит"), "Greek": ("ατ", "ιτ")}
 
 
 def said_part(word: str) -> str:
