@@ -138,7 +138,14 @@ def test_what_espeak_cannot_read_is_missing(language, word):
 
 @pytest.mark.parametrize(
     ("language", "word", "phones"),
-    [("zh", "茶", "ʈʂʰ a"), ("zh", "来", "l ai"), ("vi", "má", "m aː"), ("yue", "七", "tsʰ ɐ t"), ("ru", "в", "v")],
+    [
+        ("zh", "茶", "ʈʂʰ a"),
+        ("zh", "来", "l ai"),
+        ("vi", "má", "m aː"),
+        ("vi", "những", "ɲ y ŋ"),
+        ("yue", "七", "tsʰ ɐ t"),
+        ("ru", "в", "v"),
+    ],
 )
 def test_tones_are_not_vowels_and_aspirates_are_whole(language, word, phones):
     assert said(Lexicon(language), word)[0] == phones

@@ -15,6 +15,8 @@ from workbench.phonetics.transcripts import CURRENCIES, SCALES
 _MOST_READINGS = 32
 _LONGEST_NUMBER = 15  # More digits than this are read one by one.
 _YEARS = range(1100, 2000)
+# eSpeak NG reads the digits of other languages, for some of which num2words fails or never returns.
+_NAMED_BY_NUM2WORDS = "ca cs da de en es fa fi fr hu id it ja ko nl pl pt ro ru sv tr uk"
 _MONTHS = "january february march april may june july august september october november december"
 _ORDINAL_ENDINGS = {"en": "st|nd|rd|th", "fr": "e|ème|eme", "nl": "e|de|ste", "es": "º", "pt": "º", "it": "º"}
 _ENGLISH_FRACTIONS = {2: ["half"], 4: ["quarter", "fourth"]}
@@ -58,12 +60,13 @@ class _Reader:
         """A number in words, if num2words knows that kind of number in the language."""
         from num2words import num2words
 
-        base = base_language(self._language)
+        if (base := base_language(self._language)) not in _NAMED_BY_NUM2WORDS.split():
+            return []
         options = {"reading": True} if base == "ja" else {}  # This gives kana, which can be pronounced.
         try:
-            text = num2words(number, lang={"nb": "no"}.get(base, base) if len(base) == 2 else "", to=kind, **options)
-        except (NotImplementedError, OverflowError, ValueError, TypeError, KeyError, IndexError, AttributeError):
-            return []  # Each of its languages has its own way of refusing.
+            text = num2words(number, lang=base, to=kind, **options)
+        except (NotImplementedError, OverflowError, ValueError):
+            return []
         return [re.sub("[-,]", " ", text.lower())] if isinstance(text, str) and not has_number(text) else []
 
     def read(self, text: str) -> list[str]:

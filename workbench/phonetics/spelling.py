@@ -98,11 +98,9 @@ def _transcribed(text: str, language: str) -> str:
 
 @cache
 def _can_read(letter: str, language: str) -> bool:
-    """Whether a voice knows a letter. One that it does not know makes it spell the whole word out."""
-    if letter.isascii() or not letter.isalpha() or letter in "ºªー":
+    """Whether a voice reads a letter's script."""
+    if not letter.isalpha() or regex.match(r"[\p{Latin}\p{Common}]", letter):
         return True
-    if regex.match(r"[\p{Latin}\p{Common}]", letter):
-        return "|" not in _transcribed(f"ta{letter}a", language)
     scripts = [name for name, codes in _LANGUAGES_BY_SCRIPT.items() if base_language(language) in codes.split()]
     if not any(regex.match(rf"\p{{{script}}}", letter) for script in scripts):
         return False
@@ -110,11 +108,17 @@ def _can_read(letter: str, language: str) -> bool:
 
 
 def _is_spelt_out(word: str, written: str) -> bool:
-    """Whether a word in another alphabet than the Latin has come out in English, or as a word for each letter."""
-    if not regex.fullmatch(r"[[\p{L}\p{M}]--\p{Latin}]+", word, regex.V1):
+    """Whether a letter that the voice does not know has made it name each of the word's letters."""
+    letters = [letter for letter in word if letter.isalpha()]
+    if word.isascii() or not letters or any(map(str.isdigit, word)):
         return False
-    is_alphabetic = not regex.search(r"[\p{Han}\p{Hangul}]", word)
-    return "(en)" in written or (is_alphabetic and 1 < sum(map(str.isalpha, word)) <= written.count("|") + 1)
+    if not regex.search(r"\p{Latin}", word) and "(en)" in written:
+        return True
+    if regex.search(r"[\p{Han}\p{Hangul}]", word):
+        return False
+    if len(letters) == 1:
+        return bool(regex.match(r"\p{Latin}", word)) and len(written.split()) > 2
+    return written.count("|") + 1 >= len(letters)
 
 
 def _in_ipa(written: str, language: str) -> str:
