@@ -26,7 +26,7 @@ _WINDOW_PHONES = 900
 _UNWRITTEN = "speech that is not in the transcript"
 _SHORTEST_WORD = 0.05  # seconds; less than this is a scrap left where two windows meet
 # What data gave these two is not recorded.
-_MISMATCH_FRAMES = 24  # A mismatch costs as much as so many frames that fit as badly as is tolerated.
+_MISMATCH_COST = 60.0  # It costs so much to start skipping words, or to hear speech that has none.
 _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it is reported
 # During another speaker's turn, a pause and a phone fit at most so much worse than the best phone does. These were the
 # best of eight pairs on twenty mixtures of TIMIT sentences that overlap by up to a second.
@@ -91,6 +91,7 @@ class Aligner:
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
     others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
+    trust: float = 1.0  # A mismatch needs so many times the usual evidence.
 
     def align(
         self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
@@ -122,7 +123,7 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        mismatch_cost = None if self.tolerance is None else -_MISMATCH_FRAMES * self.tolerance
+        mismatch_cost = None if self.tolerance is None else -_MISMATCH_COST * self.trust
         built = TranscriptNetwork.of(words, self.cache.model.phones, self.is_broad, mismatch_cost)
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
