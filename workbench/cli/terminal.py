@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import typer
@@ -28,7 +28,7 @@ def working(bar: bool = True) -> Iterator[Progress]:
     progress = Progress(lambda fraction, message: shown.update(task, completed=fraction, description=message))
     failures = []
     try:
-        with shown:
+        with nullcontext() if shown.disable else shown:  # Older releases of rich print a blank line for a disabled bar.
             yield progress
     except WorkbenchError as error:
         failures, status = [error], 2 if isinstance(error, UsageError) else 1
