@@ -151,6 +151,11 @@ def test_tones_are_not_vowels_and_aspirates_are_whole(language, word, phones):
     assert said(Lexicon(language), word)[0] == phones
 
 
+@pytest.mark.parametrize(("language", "word", "phones"), [("fr", "y", "i"), ("pt", "é", "ɛ"), ("el", "η", "i")])
+def test_a_word_of_one_letter_is_not_the_letters_name(language, word, phones):
+    assert said(Lexicon(language), word) == [phones]
+
+
 def test_languages_go_by_codes_and_names():
     names = {"en": "en-us", "fr": "fr-fr", "zh": "cmn", "de-DE": "de", "pt_BR": "pt-br", "Mandarin": "cmn", "nld": "nl"}
     assert {name: language_code(name) for name in names} == names

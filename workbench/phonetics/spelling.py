@@ -146,5 +146,8 @@ def espeak(word: str, language: str) -> list[Phone]:
     """A word's phones, without tones, or nothing if eSpeak NG cannot read it."""
     if not has_voice(language) or not all(_can_read(letter, language) for letter in word):
         return []
-    written = _transcribed(word, language)
+    if regex.fullmatch(r"[\p{Ll}\p{Lu}]", word):  # With nothing after it, a word of one letter gets the letter's name.
+        written = _transcribed(f"{word} {word}", language).partition("|")[0]
+    else:
+        written = _transcribed(word, language)
     return [] if _is_spelt_out(word, written) else ipa_phones(_in_ipa(written, language))

@@ -113,9 +113,8 @@ class PronunciationPanel(QWidget):
             session.note_rewritten()
 
         def done(count: int) -> None:
-            report = (
-                f"Saved “{word.text}” in {saved[0].catalogue.settings.dictionary}. Recordings realigned: {count:,}."
-            )
+            dictionary = saved[0].catalogue.settings.dictionary
+            report = f"Saved “{word.text}” in {dictionary}. Recordings realigned: {count:,}."
             self.status.setText(" ".join([report, *task.progress.notes]))
 
         task = self._tasks.run(_REALIGNING, work, done, always=catch_up)
