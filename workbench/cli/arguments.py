@@ -16,6 +16,6 @@ Features = Annotated[str | None, Option(metavar="cepstral|vocoder", help="The fr
 Bigram = Annotated[bool, Option("--bigram", help="Weight sequences by bigrams from the training labels.")]
 Dictionary = Annotated[Path | None, Option(metavar="FILE", help="Pronunciations, as for MFA or in CMU's form.")]
 Words = Annotated[Path | None, Option(metavar="LIST", help="A file of words, one a line.")]
-Language = Annotated[str | None, Option(metavar="CODE", help="As eSpeak NG names it, such as en-gb or ru.")]
+Language = Annotated[str | None, Option(metavar="CODE", help="A code or an English name, such as en-gb or French.")]
 Labels = Annotated[str, Option(metavar="SOURCE", help="Vowel labels: transcription, listeners, or one listener.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from workbench.phonetics import ipa
 from workbench.phonetics.lexicon import Lexicon
-from workbench.phonetics.transcripts import normalised
 from workbench.vowels.tokens import Token
 
 # Distinctions that dictionaries do not draw, so that they are no departure from one.
@@ -28,7 +27,7 @@ def departures(tokens: Iterable[Token], lexicon: Lexicon) -> dict[Token, str]:
     found: dict[Token, str] = {}
     for (_, word), own in words.items():
         listed = (
-            [p.ipa for p in phones if ipa.is_vowel(p.ipa)] for phones in lexicon.listed(normalised(word.text.strip()))
+            [p.ipa for p in phones if ipa.is_vowel(p.ipa)] for phones in lexicon.listed(lexicon.fold(word.text.strip()))
         )
         pairings = (zip(own, vowels, strict=True) for vowels in listed if len(vowels) == len(own))
         options = [{t: v for t, v in pairs if not is_same_vowel(t.segment.ipa, v)} for pairs in pairings]

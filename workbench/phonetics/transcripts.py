@@ -151,7 +151,7 @@ _PLAIN = WordSplitter()
 
 def words_in(text: str) -> list[str]:
     """The words of a text whose language and dictionary are not known. See `Lexicon.words` for those that are."""
-    return _PLAIN.words(text)
+    return list(map(str, _PLAIN.words(text)))
 
 
 def read_word_list(path: Path) -> list[str]:

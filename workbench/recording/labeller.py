@@ -18,7 +18,7 @@ from workbench.corpus.roles import SPEECH
 from workbench.corpus.scanning import recording_at
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
-from workbench.phonetics.transcripts import words_in
+from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
 from workbench.recording.prompts import Prompt
 from workbench.recording.session import Session
@@ -102,7 +102,8 @@ class Labeller:
                 return
             result = self._aligner.align(recording, Progress(), annotation)
             flags = [MISMATCH] if result.mismatches or result.misfit > _MISFIT * self._aligner.tolerance else []
-            targets = [tier for words in result.tiers if words.role is Role.WORDS for tier in _target(prompt, words)]
+            lexicon, spoken = self._corpus.conventions.lexicon, (t for t in result.tiers if t.role is Role.WORDS)
+            targets = [tier for words in spoken for tier in _target(prompt, words, lexicon)]
             with session.lock:
                 if not session.takes[take.number].rejected:
                     labels.add_results(recording, [*result.tiers, *targets], "aligning")
@@ -120,11 +121,11 @@ def _with_end_points(prompt: Prompt, span: Span, stored: Stored) -> Stored:
     return replace(stored, annotation=annotation.with_tiers([speech, *others]))
 
 
-def _target(prompt: Prompt, words: Tier) -> list[Tier]:
+def _target(prompt: Prompt, words: Tier, lexicon: Lexicon) -> list[Tier]:
     """In a carrier phrase, a tier that marks the target."""
-    first, spoken = len(words_in(prompt.before)), words.labelled
-    own = spoken[first : first + len(words_in(prompt.target))]
-    if not (prompt.before or prompt.after) or not own or len(spoken) != len(words_in(prompt.text)):
+    first, spoken = len(lexicon.words(prompt.before)), words.labelled
+    own = spoken[first : first + len(lexicon.words(prompt.target))]
+    if not (prompt.before or prompt.after) or not own or len(spoken) != len(lexicon.words(prompt.text)):
         return []
     return [
         model_tier("target", [Label(own[0].start, own[-1].end, prompt.target, Source.MODEL)], words.end, words.model)

@@ -15,7 +15,6 @@ from workbench.learning.graph import Graph
 from workbench.phonetics import ipa
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.tier_schemes import SILENCE
-from workbench.phonetics.transcripts import normalised
 from workbench.tiers.heads import HeadScorer
 from workbench.tiers.model import TierModel
 from workbench.tiers.realisations import Units, element_sequence, realisations
@@ -32,7 +31,7 @@ class WordRanker:
     def __init__(self, model: TierModel, words: Sequence[str], lexicon: Lexicon) -> None:
         self.model, self.words = model, list(dict.fromkeys(words))
         variants = [
-            (n, phones) for n, word in enumerate(self.words) for phones in lexicon.pronunciations(normalised(word))
+            (n, phones) for n, word in enumerate(self.words) for phones in lexicon.pronunciations(lexicon.fold(word))
         ]
         self._owners = np.array([n for n, _ in variants])
         known = list(dict.fromkeys(model.units.values()))
