@@ -9,12 +9,13 @@ import secrets
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import features, peers, recording, scale, window
+from tests.benchmarks import dictionaries, features, peers, recording, scale, window
 from tests.benchmarks.inputs import Inputs
 
 GROUPS = {
     "peers": peers.run,
     "features": features.run,
+    "dictionaries": dictionaries.run,
     "window": window.run,
     "recording": recording.run,
     "scale": scale.run,

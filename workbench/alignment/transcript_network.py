@@ -1,5 +1,6 @@
 """The network of everything that a transcript may sound like: variants, optional pauses, and the parts of stops."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from workbench.learning.graph import Network
 from workbench.phonetics import ipa
-from workbench.phonetics.dictionary import Pronunciation
+from workbench.phonetics.dictionary import Pronunciation, probability_of
 from workbench.phonetics.phone_sets import Phone
 
 PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said
@@ -16,6 +17,7 @@ _START = -1
 # What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _PAUSE_COST, _RARE, _UNUSUAL = -1.0, -5.0, -1.5
 _SKIP_COST = -1.0
+_LEAST_PROBABILITY = 1e-6  # A pronunciation that a dictionary rounds to 0 is still possible.
 Exits = list[tuple[int, float]]  # nodes, with the weight of leaving from them
 
 
@@ -81,9 +83,7 @@ class TranscriptNetwork:
                 entries = [(node, weight + mismatch_cost * ((node, weight) not in skipped)) for node, weight in exits]
                 skipped = [(built._add(Node(SKIP), entries, _SKIP_COST), 0.0)]
                 built.skips[skipped[0][0]] = number
-            exits = [
-                end for phones in word.pronunciations for end in built._word(number, phones, exits, word.splits_stops)
-            ]
+            exits = built._variants(number, word, exits)
         built.network.final = {
             node: weight for node, weight in exits if node != _START and (built._unit(node) != "ɾ" or not is_broad)
         }
@@ -100,16 +100,32 @@ class TranscriptNetwork:
                 self.network.arcs.append((source, number, weight + leaving))
         return number
 
+    def _variants(self, number: int, word: Word, exits: Exits) -> Exits:
+        """Each pronunciation is weighted by its probability beside that of the word's likeliest."""
+        logs = [math.log(max(probability_of(phones), _LEAST_PROBABILITY)) for phones in word.pronunciations]
+        ends: Exits = []
+        for phones, log in zip(word.pronunciations, logs, strict=True):
+            entries = [(node, weight + log - max(logs)) for node, weight in exits]
+            ends += self._word(number, phones, entries, word.splits_stops)
+        return ends
+
+    def _sounds(self, phone: Phone) -> list[str]:
+        """A phone that the model lacks is heard without its tone, and as the simple sounds that make it up."""
+        plain = phone.ipa if phone.ipa in self.known else ipa.without(ipa.TONES, phone.ipa)
+        return [plain] if plain in self.known else ipa.gestures(plain)
+
     def _word(self, word: int, phones: Pronunciation, exits: Exits, splits_stops: bool) -> Exits:
-        for place, phone in enumerate(phones):
-            node = Node(phone.ipa, word, len(self.nodes), phone)
-            if splits_stops and ipa.has_closure(phone.ipa):
-                exits = self._stop(node, exits, phones[place + 1].ipa if place + 1 < len(phones) else None)
-            elif len(ends := ipa.in_parts(phone.ipa, self.known)) > 1:
+        sounds = [(number, sound) for number, phone in enumerate(phones) for sound in self._sounds(phone)]
+        slots: dict[int, int] = {}
+        for place, (number, sound) in enumerate(sounds):
+            node = Node(sound, word, slots.setdefault(number, len(self.nodes)), phones[number])
+            if splits_stops and ipa.has_closure(sound):
+                exits = self._stop(node, exits, sounds[place + 1][1] if place + 1 < len(sounds) else None)
+            elif len(ends := ipa.in_parts(sound, self.known)) > 1:
                 first = self._add(node._replace(unit=ends[0]), exits)
                 exits = [(self._add(node._replace(unit=ends[1]), [(first, 0.0)]), 0.0)]
             else:
-                if self.is_broad and not place and ipa.is_vowel(phone.ipa) and "ʔ" in self.known:
+                if self.is_broad and not place and ipa.is_vowel(sound) and "ʔ" in self.known:
                     exits = [*exits, *self._glottal_onsets(node, exits)]
                 exits = [(self._add(node, exits), 0.0)]
         return exits

@@ -106,6 +106,7 @@ def note_unknown_words(lexicon: Lexicon, tiers: Iterable[Tier], progress: Progre
 
     In `folder`, they are listed as a dictionary, ready to be corrected and used.
     """
+    progress.note(*lexicon.entries.problem_report())
     for word in {text for tier in tiers if tier.role is Role.WORDS for text in tier.labels.distinct_texts if text}:
         lexicon.pronunciations(word)
     if not (words := sorted(lexicon.generated)):

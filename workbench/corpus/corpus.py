@@ -12,7 +12,7 @@ from workbench.corpus.catalogue import Catalogue
 from workbench.corpus.conventions import Conventions
 from workbench.corpus.label_store import LabelStore
 from workbench.corpus.recordings import Recording
-from workbench.corpus.settings import Settings
+from workbench.corpus.settings import Settings, find_settings
 from workbench.errors import FileError
 from workbench.progress import Progress
 from workbench.threads import map_readable
@@ -43,7 +43,9 @@ class Corpus:
                         phones.update(text.strip() for text in tier.labels.distinct_texts if text.strip())
             if count > _SAMPLE_LABELS and phones:
                 break
-        return Conventions(self.catalogue.home, self.catalogue.settings, frozenset(phones), tuple(names))
+        linked = next((each.audio for each in recordings if each.output_folder), None)
+        source = Conventions(*find_settings(linked.resolve().parent)) if linked else None
+        return Conventions(self.catalogue.home, self.catalogue.settings, frozenset(phones), tuple(names), source)
 
     def with_changes(
         self, settings: Settings | None = None, unsaved: Mapping[Path, Annotation] | None = None

@@ -129,7 +129,7 @@ def _phone_tiers(tiers: dict[int, Tier], settings: Settings, is_alone: bool) -> 
         return found
     labels = {settings.label_map.get(text.strip(), text) for text in tiers[0].labels.distinct_texts if text.strip()}
     phone_set = built_in(guess_phone_set(labels))
-    is_phones = sum(phone_set.phone(label) is not None for label in labels) > 0.7 * len(labels)
+    is_phones = sum(map(phone_set.is_usual, labels)) > 0.7 * len(labels)
     return {0: ("", tiers[0].name)} if is_phones else {}
 
 

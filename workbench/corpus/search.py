@@ -16,6 +16,7 @@ from workbench.annotation.model import Annotation, Role, Tier
 from workbench.corpus.corpus import Corpus, map_recordings
 from workbench.corpus.recordings import Recording
 from workbench.errors import UsageError
+from workbench.phonetics.trigraphs import without_trigraphs
 from workbench.progress import Progress
 
 _LONGEST_MATCH = 1.0  # A pattern may take so many seconds over one label.
@@ -55,6 +56,11 @@ class Query:
         return compiled(self.pattern or ".+"), compiled(self.context or ".*")
 
     def _match(self, which: int, text: str) -> regex.Match[str] | None:
+        """A label matches as it is written, or as Praat shows it."""
+        match = self._match_as_written(which, text)
+        return match if match or "\\" not in text else self._match_as_written(which, without_trigraphs(text))
+
+    def _match_as_written(self, which: int, text: str) -> regex.Match[str] | None:
         expression, text = self.expressions[which], normalize("NFC", text)
         with _within_time(expression):
             if self.whole:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import islice, product
 from pathlib import Path
@@ -15,7 +16,8 @@ from workbench.phonetics.dictionary import Dictionary, Pronunciation, probabilit
 from workbench.phonetics.languages import AMERICAN, base_language, language_code, language_names
 from workbench.phonetics.notation import Notation, plain
 from workbench.phonetics.numbers import has_number, number_readings
-from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet, built_in
+from workbench.phonetics.phone_sets import NOISE, Phone, built_in
+from workbench.phonetics.phone_table import PhoneTable
 from workbench.phonetics.spelling import espeak
 from workbench.phonetics.spelling_table import SpellingTable
 from workbench.phonetics.transcripts import Capitals, WordSplitter, is_noise, normalised
@@ -57,19 +59,23 @@ class Lexicon:
         language: str = AMERICAN,
         dictionary: Path | None = None,
         spelling: Path | None = None,
-        phone_set: PhoneSet | None = None,
+        phone_table: PhoneTable | None = None,
     ) -> None:
         self.language = language_code(language)
         self.fold = partial(normalised, language=self.language)
         self._is_english = base_language(self.language) == "en" and not spelling
         self._is_american = self.language == AMERICAN and not spelling
-        # A few lines of IPA, such as "v y", could be taken for ARPABET.
-        likeliest = phone_set or (None if base_language(self.language) == "en" else built_in("ipa"))
-        self.entries = read_dictionary(dictionary, likeliest, self.fold) if dictionary else Dictionary()
+        self._table = SpellingTable(spelling, self.fold) if spelling else None
+        phone_table = replace(
+            phone_table or PhoneTable(),
+            spelt=self._table.symbols if self._table else {},
+            prefers_ipa=base_language(self.language) != "en",
+        )
+        self.entries = read_dictionary(dictionary, phone_table, self.fold) if dictionary else Dictionary()
+        self._keeps_spelling = bool(self._table) and (not self.entries or phone_table.is_spelt(self.entries.phones))
         self.generated: dict[str, Pronunciation] = {}  # A dictionary should have had these words.
         self.phones: dict[str, Phone] = {}  # Each symbol handed out has its phone as a corpus's labels would give it.
-        self._table = SpellingTable(spelling, self.fold) if spelling else None
-        self._notation = Notation(self.entries, phone_set, self._is_american)
+        self._notation = Notation(self.entries, self.entries.phone_set or phone_table.declared, self._is_american)
         self.phone_set = self._notation.phone_set  # Pronunciations are written in this.
         self._found: dict[str, _Entry] = {}
 
@@ -210,8 +216,14 @@ class Lexicon:
         return _Entry([phones or (NOISE,)], () if is_letter else (word,))
 
     def _written(self, phones: Iterable[Phone]) -> Pronunciation:
-        """A spelling table's phones keep its symbols, unless there is a complete dictionary too."""
-        return tuple(phones) if self._table and not self._notation.is_complete else self._notation.written(phones)
+        """A spelling table's phones keep its symbols, unless a complete dictionary is written in others."""
+        if self._keeps_spelling:
+            return tuple(phones)
+        if not self._table or self._notation.is_complete:
+            return self._notation.written(phones)
+        # A spelling may be the dictionary's symbol for another sound.
+        listed = self.entries.phones
+        return tuple(own if listed.get(own.symbol, own) == own else own._replace(symbol=own.ipa) for own in phones)
 
 
 def _in_sequence(words: tuple[Pronunciation, ...]) -> Pronunciation:

@@ -66,7 +66,7 @@ def ipa_phones(written: str) -> list[Phone]:
     for token in written.split():
         stress = "".join(mark for mark in "ˈˌ" if mark in token)[:1]
         bare = ipa.canonical(re.sub(r'[ˈˌ"^\d.]', "", token))
-        parts = [bare] if ipa.parts(bare) and bare[-1] != "ɹ" else re.findall(r".[ːʲʰ\u0300-\u036f]*", bare)
+        parts = [bare] if ipa.is_simple(bare) and bare[-1] != "ɹ" else re.findall(r".[ːʲʰ\u0300-\u036f]*", bare)
         phones += [Phone(part, part, stress if ipa.is_vowel(part) else "") for part in parts if ipa.parts(part)]
     return phones
 

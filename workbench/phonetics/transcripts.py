@@ -11,6 +11,7 @@ import regex
 
 from workbench.errors import FileError
 from workbench.phonetics.languages import base_language
+from workbench.phonetics.trigraphs import without_trigraphs
 from workbench.phonetics.unspaced import UNSPACED, divided
 from workbench.storage import read_text
 
@@ -37,7 +38,8 @@ def is_noise(word: str) -> bool:
 
 
 def _tidied(text: str) -> str:
-    """Text with one form of each accented letter, apostrophe and hyphen."""
+    """Text with one form of each accented letter, apostrophe and hyphen, and with Praat's trigraphs as symbols."""
+    text = without_trigraphs(text)
     return text.replace("`", "'") if text.isascii() else unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
 
 

@@ -15,13 +15,14 @@ from workbench.datasets.utterances import read_utterances
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.formats.tables import Cell, Row
+from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import PAUSES
 from workbench.progress import Progress
 from workbench.threads import map_readable
 from workbench.vowels.corrections import Corrections
 from workbench.vowels.f0 import vowel_f0
 from workbench.vowels.normalisation import lobanov, nearey
-from workbench.vowels.tokens import Token, vowel_tokens
+from workbench.vowels.tokens import Token, vowel_tokens, without_marks
 from workbench.vowels.tracker import POINTS, Candidates, Track, candidates, point, pooled
 
 _POOL = 500  # at most so many of a speaker's vowels are judged together
@@ -169,11 +170,13 @@ class Survey:
         """A row for each vowel; or with `tracks`, for each 5% of each vowel."""
         scales = {"": np.array([vowel.frequencies[:, :3] for vowel in self.vowels], float).round(1)}
         scales |= {f"_{method}": self.normalised(method).round(4) for method in ("lobanov", "nearey")}
+        categories = {vowel.token.category for vowel in self.vowels}
+        labels = {category: without_marks(self.corpus, ipa.LENGTHS, category) for category in categories}
         rows: list[Row] = []
         for number, vowel in enumerate(self.vowels):
             (start, end), token = vowel.token.span, vowel.token
             head: dict[str, Cell] = {"file": token.utterance.recording.name, "start": start, "end": end}
-            head["label"] = token.category
+            head["label"] = labels[token.category]
             tail = self._description(vowel)
             values = {suffix: scale[number].tolist() for suffix, scale in scales.items()}
             for percents in [[p] for p in POINTS.tolist()] if tracks else [[20, 50, 80]]:
@@ -191,15 +194,18 @@ class Survey:
     def _description(self, vowel: Measured) -> dict[str, Cell]:
         utterance, segment = vowel.token.utterance, vowel.token.segment
         assert utterance.phones
+        shown = self.corpus.conventions.shown
         labels, index = utterance.phones.labels, utterance.phones.index_at(segment.middle)
         cells: dict[str, Cell] = {
             "duration": segment.end - segment.start,
             "f0": round(vowel.f0, 1),
             "speaker": utterance.speaker,
-            "word": utterance.words.text_at(segment.middle) if utterance.words else "",
+            "word": shown(utterance.words.text_at(segment.middle)) if utterance.words else "",
             "stress": segment.stress,
-            "previous": labels[index - 1].text if index else "",
-            "next": labels[index + 1].text if index + 1 < len(labels) else "",
+            "tone": ipa.tone(segment.ipa),
+            "length": ipa.length(segment.ipa),
+            "previous": shown(labels[index - 1].text) if index else "",
+            "next": shown(labels[index + 1].text) if index + 1 < len(labels) else "",
             "labelled_by": _labelled_by(labels[index]),
             "ceiling": round(vowel.track.ceiling, 0),
             "doubtful": " ".join(vowel.doubts),
@@ -213,5 +219,5 @@ class Survey:
             marks = (
                 " ".join(label.text for label in tier.between(segment.start, segment.end)) if tier.is_points else None
             )
-            cells[f"tier_{name}"] = tier.text_at(segment.middle) if marks is None else marks
+            cells[f"tier_{name}"] = shown(tier.text_at(segment.middle) if marks is None else marks)
         return cells

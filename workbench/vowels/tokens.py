@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from workbench.corpus.corpus import Corpus
 from workbench.datasets.utterances import Segment, Utterance
+from workbench.phonetics import ipa
 from workbench.progress import Progress
 
 TRANSCRIPTION = "transcription"
@@ -23,16 +25,24 @@ class Token:
         return self.segment.start, self.segment.end
 
 
-def category_of(corpus: Corpus, symbol: str) -> str | None:
-    """A vowel's category after merging, or None if the settings leave it out."""
+def without_marks(corpus: Corpus, ipa_marks: str, symbol: str) -> str:
+    """A vowel's symbol without some marks, such as `ipa.TONES`, unless the settings name it with them."""
     settings = corpus.catalogue.settings
+    is_named = symbol in (*settings.vowels, *settings.merge_vowels, *settings.merge_vowels.values())
+    return symbol if is_named else corpus.conventions.phone_set.without(ipa_marks, symbol)
+
+
+def category_of(corpus: Corpus, symbol: str) -> str | None:
+    """A vowel's category, without its tone and after merging, or None if the settings leave it out."""
+    settings, symbol = corpus.catalogue.settings, without_marks(corpus, ipa.TONES, symbol)
     category = settings.merge_vowels.get(symbol, symbol)
     return category if not settings.vowels or symbol in settings.vowels or category in settings.vowels else None
 
 
 def vowel_tokens(corpus: Corpus, utterances: Iterable[Utterance]) -> list[Token]:
     pairs = ((utterance, vowel) for utterance in utterances for vowel in utterance.vowels)
-    return [Token(u, vowel, category) for u, vowel in pairs if (category := category_of(corpus, vowel.symbol))]
+    categories = cache(partial(category_of, corpus))
+    return [Token(u, vowel, category) for u, vowel in pairs if (category := categories(vowel.symbol))]
 
 
 def by_utterance(tokens: Iterable[Token]) -> dict[Utterance, list[Token]]:

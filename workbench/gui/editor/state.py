@@ -129,9 +129,11 @@ class EditorState(QObject):
             @lru_cache(maxsize=1024)
             def converted(text: str) -> str:
                 phone = conventions.phone(text)
-                return (phone and built_in(preferences.notation).spell(phone)) or text
+                return (phone and built_in(preferences.notation).spell(phone)) or conventions.shown(text)
 
-            own = [replace(lane, inventory=inventory(conventions, lane.tier)) for lane in own]
+            own = [
+                replace(lane, inventory=inventory(conventions, lane.tier), shown_as=conventions.shown) for lane in own
+            ]
             if preferences.notation != "written":
                 own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
         self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)

@@ -8,6 +8,7 @@ from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import model_tier
 from workbench.corpus.inventories import Inventory
+from workbench.phonetics.trigraphs import without_trigraphs
 
 if TYPE_CHECKING:
     from workbench.evaluation.vowel_experiment import Decision
@@ -36,7 +37,7 @@ class Lane:
     decisions: Mapping[float, "Decision"] = field(default_factory=dict)
     arcs: Sequence["Arc"] = ()
     inventory: Inventory = field(default_factory=Inventory)
-    shown_as: Callable[[str], str] = str
+    shown_as: Callable[[str], str] = without_trigraphs
 
     @property
     def lines(self) -> float:
