@@ -3,6 +3,7 @@ import pytest
 from workbench import WorkbenchError
 from workbench.phonetics import ipa
 from workbench.phonetics.dictionary import probability_of, read_dictionary
+from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import built_in, guess_phone_set
 from workbench.phonetics.phone_table import PhoneTable
 from workbench.phonetics.spelling_table import SpellingTable
@@ -143,3 +144,8 @@ def test_a_spelling_table_labels_each_phone_so_that_it_reads_back(tmp_path, word
     assert (ipa.canonical(symbols(phones)), sounds(phones)) == (ipa.canonical(labels), ipa.canonical(heard))
     phone_set = PhoneTable(spelt=table.symbols).for_labels(symbols(phones).split(), None)
     assert [phone_set.phone(phone.symbol) for phone in phones] == phones
+
+
+def test_a_word_that_a_tonal_dictionary_lacks_is_given_no_tone(tmp_path):
+    (tmp_path / "own.dict").write_text("".join(f"w{n}\tm a˥ s i˩\n" for n in range(2000)), "utf-8")
+    assert symbols(Lexicon("es", tmp_path / "own.dict").pronunciations("misa")[0]) == "m i s a"

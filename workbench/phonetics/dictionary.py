@@ -166,7 +166,9 @@ def read_dictionary(path: Path, table: PhoneTable | None = None, fold: Callable[
 
 
 def _lines_with(wanted: set[str], symbols: list[str]) -> list[int]:
-    return [line for line, own in enumerate(symbols) if not wanted.isdisjoint(own.split())] if wanted else []
+    """The lines that hold one of some symbols. A search for their first characters rules most lines out quickly."""
+    search = re.compile(f"[{re.escape(''.join({symbol[0] for symbol in wanted}))}]").search if wanted else None
+    return [line for line, own in enumerate(symbols) if search(own) and wanted & set(own.split())] if search else []
 
 
 def _is_whole_word(phone: Phone) -> bool:

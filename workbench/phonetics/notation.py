@@ -32,8 +32,12 @@ class Notation:
         return next(filter(None, (self._by_stress.get((sound, level)) for level in (*levels, ""))), None)
 
     def _nearest(self, phone: Phone) -> Phone:
+        """A phone without a tone takes none from the dictionary's."""
         sound = ipa.nearest(phone.ipa, self._by_sound)
-        return self._own(sound, phone.stress) or self._by_sound[sound]
+        own = self._own(sound, phone.stress) or self._by_sound[sound]
+        if ipa.tone(own.ipa) and not ipa.tone(phone.ipa):
+            return self.phone_set.phone_as_written(self.phone_set.without(ipa.TONES, own.symbol)) or own
+        return own
 
     def _same(self, phone: Phone) -> Phone:
         if self.phone_set is built_in("arpabet"):

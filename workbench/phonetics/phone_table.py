@@ -64,4 +64,4 @@ class PhoneTable:
             "marks": phone_set.marks | marks,
             "label_map": phone_set.label_map | dict(self.label_map),
         }
-        return phone_set.model_copy(update=changes)
+        return phone_set.model_copy(update=changes) if spelt or self.label_map else phone_set

@@ -18,9 +18,7 @@ from workbench.storage import read_text
 CURRENCIES = "$£€¥₹"
 SCALES = "thousand|million|billion|trillion"
 _NOISE = r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|\(\([^()\n]*\)\)"
-_APOSTROPHES = str.maketrans(
-    dict.fromkeys("’‘`´", "'") | dict.fromkeys("‐‑", "-") | dict.fromkeys("\u00ad\u200b\ufeff", "")
-)
+_PLAIN_FORMS = dict.fromkeys("’‘`´", "'") | dict.fromkeys("‐‑", "-") | dict.fromkeys("\u00ad\u200b\ufeff", "")
 _WITH_DOTLESS_I = ("tr", "az", "crh", "gag", "kaa", "tt")
 _LETTERS = r"\p{L}\p{N}\p{M}\u02c2-\u02ff\ua700-\ua721"  # The ranges hold tone letters and other phonetic marks.
 _JOINERS = "'-·\u200c\u200d׳״"  # Between letters, these never end a word.
@@ -39,8 +37,10 @@ def is_noise(word: str) -> bool:
 
 def _tidied(text: str) -> str:
     """Text with one form of each accented letter, apostrophe and hyphen, and with Praat's trigraphs as symbols."""
-    text = without_trigraphs(text)
-    return text.replace("`", "'") if text.isascii() else unicodedata.normalize("NFC", text).translate(_APOSTROPHES)
+    text = unicodedata.normalize("NFC", without_trigraphs(text))
+    for character, plain in _PLAIN_FORMS.items():  # On a dictionary's headwords this is far quicker than translate.
+        text = text.replace(character, plain)
+    return text
 
 
 def _lower_case(text: str, language: str) -> str:
