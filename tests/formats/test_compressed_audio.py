@@ -149,6 +149,13 @@ def test_the_cache_is_bounded_and_a_replaced_file_is_decoded_afresh(tmp_path, ho
     assert 0 < sum(path.stat().st_size for path in home.rglob("*.npy")) <= 200_000
 
 
+def test_a_cached_chunk_of_the_wrong_size_is_decoded_again(tmp_path, home):
+    first = read_audio(path := encode(tmp_path / "a.m4a", "alac", noise())).samples
+    for chunk in home.rglob("*.npy"):
+        np.save(chunk, np.ones((5, 1), np.float32))
+    assert np.array_equal(read_audio(path).samples, first)
+
+
 def test_a_video_without_sound_is_refused_by_name(tmp_path):
     with av.open(tmp_path / "a.mp4", "w") as file:
         pictures = file.add_stream("mpeg4", 5, width=32, height=32)

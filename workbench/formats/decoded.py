@@ -31,7 +31,7 @@ class Decoded:
 
     def __init__(self, path: Path) -> None:
         status = path.stat()
-        identity = _VERSION, str(path.resolve()), status.st_mtime_ns, status.st_ctime_ns, status.st_size
+        identity = _VERSION, CHUNK, str(path.resolve()), status.st_mtime_ns, status.st_ctime_ns, status.st_size
         self._key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
         self._track = track = _soundtrack(path.absolute(), self._key)
         self.rate, self.length, self.channels, self.subtype = track.rate, track.length, track.channels, track.subtype
@@ -95,7 +95,9 @@ class _Decoder:
     def _stored(self, number: int) -> Array | None:
         with suppress(OSError, ValueError, EOFError):
             os.utime(self._path(number))
-            return np.load(self._path(number), mmap_mode="r")
+            stored = np.load(self._path(number), mmap_mode="r")
+            if stored.shape == (min(CHUNK, self._track.length - number * CHUNK), self._track.channels):
+                return stored
         return None
 
     def _store(self) -> None:
