@@ -151,7 +151,9 @@ def test_tones_are_not_vowels_and_aspirates_are_whole(language, word, phones):
     assert said(Lexicon(language), word)[0] == phones
 
 
-@pytest.mark.parametrize(("language", "word", "phones"), [("fr", "y", "i"), ("pt", "é", "ɛ"), ("el", "η", "i")])
+@pytest.mark.parametrize(
+    ("language", "word", "phones"), [("fr", "y", "i"), ("pt", "é", "ɛ"), ("el", "η", "i"), ("ja", "は", "w a\u0308")]
+)
 def test_a_word_of_one_letter_is_not_the_letters_name(language, word, phones):
     assert said(Lexicon(language), word) == [phones]
 

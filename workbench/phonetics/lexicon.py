@@ -147,8 +147,8 @@ class Lexicon:
             own = self._compose(word) or self._generate(word)
         if len(word) == 1 and word.isalpha() and not (self._is_english or fragments.has_vowel(word)):
             own = _merged(self._fragment(word), self._read([spelt_out(word)]))  # It may be a preposition, as "в" is.
-        if expanded.pronunciations and self.language == "ja":  # The particle は is far commoner than the word.
-            own = _unlikely(own)
+        if expanded.pronunciations and self.language == "ja":  # Alone, は is the particle, which is said as わ.
+            return own._replace(pronunciations=expanded.pronunciations)
         return _merged(own, expanded) if word.isdecimal() else _merged(expanded, own)
 
     def _expand(self, word: str) -> _Entry:
