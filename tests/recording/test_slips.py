@@ -1,7 +1,9 @@
 """A speaker who reads from paper, and so does not follow the prompts."""
 
+import io
 import threading
 
+import numpy as np
 import pytest
 
 from tests.helpers import run, texts
@@ -78,3 +80,13 @@ def test_the_terminal_says_so_at_once_and_offers_to_rename(device, tmp_path, cap
     assert "--rename" in capfd.readouterr().err
     assert run("record", next(tmp_path.glob("recording-sessions/*")), "--rename") == 0
     assert sorted(path.stem for path in tmp_path.glob("al/*.wav")) == sorted(LIST[:5])
+
+
+def test_a_person_at_the_terminal_is_asked_even_after_a_cold_start(device, tmp_path, monkeypatch, capsys):
+    (tmp_path / "list.txt").write_text("\n".join(LIST[:4]))
+    device.queue(np.append(np.zeros(45000), spoken_list(["fish", "fish", "coat", "cheese"], noise=2e-3)[0]))
+    monkeypatch.setattr("sys.stdin", keyboard := io.StringIO("y\n"))
+    keyboard.isatty = lambda: True
+    assert run("record", tmp_path / "list.txt", "--speaker", "al", "--out", tmp_path) == 0
+    assert sorted(path.stem for path in tmp_path.glob("al/*.wav")) == ["cheese", "coat", "fish"]
+    assert "To go on from “moon”" in capsys.readouterr().err
