@@ -10,12 +10,19 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from scipy.signal import lfilter
 
 import workbench
 from workbench import Annotation, Corpus, Label, Progress, Sound, Tier, read_annotation, read_audio, write_annotation
 from workbench.annotation.edits import mark_checked
 from workbench.annotation.label import Source
 from workbench.annotation.spans import shifted
+
+
+def _filtered(samples, chance):
+    """The sound through a random 5 ms filter, so that it is neither found in a cache nor counted as a copy."""
+    coloured = lfilter(chance.normal(0, 1, 80) * np.exp(-np.arange(80) / 30), 1, samples)
+    return 0.5 * coloured / np.abs(coloured).max()
 
 
 @dataclass(frozen=True)
@@ -73,22 +80,34 @@ class Inputs:
         folder = self.scratch / f"many-{count}"
         for number, source in zip(range(count), cycle(sorted(words.rglob("*.wav"))), strict=False):
             (target := folder / f"s{number // 100}" / f"{number}.wav").parent.mkdir(parents=True, exist_ok=True)
-            sound = read_audio(source)
-            dither = np.random.default_rng(number).normal(0, 1e-4, len(sound.samples))  # or features would be cached
-            soundfile.write(target, sound.samples + dither, 16000)
+            soundfile.write(target, _filtered(read_audio(source).samples, np.random.default_rng(number)), 16000)
             for suffix in (".txt", ".TextGrid"):
                 shutil.copyfile(source.with_suffix(suffix), target.with_suffix(suffix))
+        (folder / "workbench.toml").write_text('speaker_by = "folder"')
         return folder
 
     @cache  # noqa: B019
     def long(self, hours):
         """One recording of the labelled sentences end to end, over and over, with its transcript and labels."""
-        path, start, labels = self.scratch / f"long-{hours}.wav", 0.0, {"words": [], "phones": []}
-        sources, chance = sorted(self.labelled(15).rglob("*.wav")), np.random.default_rng(0)
+        return self._joined(self.scratch / f"long-{hours}.wav", 3600 * hours, 0)
+
+    @cache  # noqa: B019
+    def sessions(self, hours):
+        """Recordings like `long` of ten minutes each, in six folders that stand for speakers."""
+        folder = self.scratch / f"sessions-{hours}"
+        for number in range(6 * hours):
+            (path := folder / f"s{number % 6}" / f"{number}.wav").parent.mkdir(parents=True, exist_ok=True)
+            self._joined(path, 600, number)
+        (folder / "workbench.toml").write_text('speaker_by = "folder"')
+        return folder
+
+    def _joined(self, path, seconds, seed):
+        start, labels, chance = 0.0, {"words": [], "phones": []}, np.random.default_rng(seed)
+        sources = chance.permutation(sorted(self.labelled(15).rglob("*.wav")))
         parts = [(read_audio(each), read_annotation(each.with_suffix(".TextGrid"))) for each in sources]
         with soundfile.SoundFile(path, "w", 16000, 1) as file:
             for sound, annotation in cycle(parts):
-                if start >= 3600 * hours:
+                if start >= seconds:
                     break
                 file.write(sound.samples + chance.normal(0, 1e-4, len(sound.samples)))
                 for name, own in labels.items():

@@ -4,7 +4,17 @@ from tests.benchmarks.features import from_command_line
 from tests.benchmarks.inputs import Inputs
 from tests.benchmarks.measuring import heading, row, shown
 
-COMMANDS = ("align", "recognise", "measure", "classify", "endpoint", "train tiers", "train vowels", "train aligner")
+COMMANDS = (
+    "align",
+    "recognise",
+    "measure",
+    "classify",
+    "endpoint",
+    "train tiers",
+    "train vowels",
+    "train aligner",
+    "evaluate",
+)
 SIZES = {"hours": (Inputs.long, 1, 10), "files": (Inputs.many, 2000, 20_000)}
 
 
@@ -12,7 +22,9 @@ def run(inputs):
     for unit, (make, *sizes) in SIZES.items():
         heading(f"Scale in {unit}", "Command", *(f"{size:,}" for size in sizes), "Times as long")
         for command in (command for command in COMMANDS if inputs.wants(f"{command} {unit}")):
-            found = [from_command_line(f"{command} IN --out OUT", make(inputs, size)) for size in sizes]
+            # One recording cannot be cross-validated, so `evaluate` gets its hours in several.
+            source = Inputs.sessions if (command, unit) == ("evaluate", "hours") else make
+            found = [from_command_line(f"{command} IN --out OUT", source(inputs, size)) for size in sizes]
             row(
                 command,
                 *(f"{shown(taken)}, {peak:.0f} MB" for taken, peak in found),

@@ -114,7 +114,7 @@ def test_with_one_speaker_repetitions_of_a_word_stay_together(tmp_path):
 
 
 def test_a_test_recording_is_never_trained_on(small):
-    split = held_out(utterances(small), utterances(small / "slt"), [])
+    split = held_out(utterances(small), utterances(small / "slt"), [], Progress())
     assert {u.speaker for u in split.folds[0].train} == {"awb", "rms"}
 
 

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
@@ -7,7 +9,7 @@ from workbench import Annotation, agree, write_annotation
 from workbench.evaluation.agreement import listener_agreement, segment_agreement
 from workbench.evaluation.scores import Confusion, confidence_interval, edits
 from workbench.evaluation.tier_scores import frame_pairs
-from workbench.evaluation.vowel_experiment import calibration_error
+from workbench.evaluation.vowel_scores import VowelTally
 
 
 def test_phillipss_tables_2_and_3_on_an_example_worked_by_hand():
@@ -68,4 +70,7 @@ def test_the_bootstrap_matches_the_binomial_interval():
 
 
 def test_calibration_error_weights_each_bins_gap():
-    assert calibration_error(np.array([0.95, 0.95, 0.55, 0.55]), np.array([1, 0, 1, 0])) == pytest.approx(0.25)
+    tally, utterance = VowelTally(), Mock(speaker="a")
+    for confidence, rank in ((0.95, 1), (0.95, 2), (0.55, 1), (0.55, 2)):
+        tally.add(utterance, "i", "i" if rank == 1 else "e", rank, confidence)
+    assert (tally.score().calibration_error, tally.score().top) == (pytest.approx(0.25), [50, 100, 100])

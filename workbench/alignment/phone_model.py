@@ -84,6 +84,7 @@ class PhoneModel:
     bigram: Array
     durations: Array  # (phones, 2): the mean and deviation of log frames
     language: str
+    training_audio: list[str] | None = None  # This holds the identity of each recording, if that is on record.
 
     @classmethod
     def train(

@@ -32,7 +32,7 @@ class Aligned:
     original: Annotation
     tiers: list[Tier] = field(default_factory=list)
     mismatches: list[Label] = field(default_factory=list)
-    examples: list[PhoneExample] = field(default_factory=list)
+    examples: dict[str, PhoneExample] = field(default_factory=dict)  # These are by speaker.
     misfit: float = 0.0
 
     def complaint(self, recording: Recording) -> list[FileError]:
@@ -115,7 +115,7 @@ class CorpusAligner:
         for speaker, part in parts.items():
             duration = part.cache.audio.duration
             result.tiers += [self._tier(role, speaker, part.labels[role], duration) for role in part.roles]
-            result.examples.append(PhoneExample(part.cache.audio, part.units))
+            result.examples[speaker] = PhoneExample(part.cache.audio, part.units)
         if result.mismatches:
             result.tiers.append(self._marks(result.mismatches, original.end))
         return result

@@ -8,8 +8,11 @@ from workbench.annotation.results import model_tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.outputs import write_results
 from workbench.errors import FileError
-from workbench.evaluation.material import Material
+from workbench.evaluation.examples import tier_examples
+from workbench.evaluation.monosyllables import syllables
+from workbench.evaluation.reading import read_dataset
 from workbench.progress import Progress
+from workbench.tiers.reference import MONOPHONES
 from workbench.tiers.subphonemes import TIER
 
 
@@ -23,13 +26,14 @@ def annotate(
     """Each word's model-labelled sub-phonemic labels and tiers, by its relative path. With `out`, write them there."""
     corpus = as_corpus(path, dictionary)
     with reporting(progress) as progress:
-        material = Material.of(corpus, progress.part(0, 0.6))
-        if not material.syllables:
+        dataset = read_dataset(corpus, progress.part(0, 0.6))
+        dataset = replace(dataset, labelled=[*dataset.labelled, *dataset.copies])  # Nothing is scored here.
+        if not (found := syllables(dataset.labelled)):
             raise FileError(corpus.catalogue.path, "sub-phonemic labels are for recordings of one monosyllable each")
         results = {}
-        for utterance, example in material.examples(progress.part(0.6, 0.9)).items():
-            tiers = [replace(example.stream("monophones"), name=TIER), *example.tiers.values()]
+        for utterance, example in tier_examples(dataset, found, progress.part(0.6, 0.9)).items():
+            tiers = [replace(example.stream(MONOPHONES), name=TIER), *example.tiers.values()]
             results[utterance] = [model_tier(tier.name, tier.labels, tier.end, "annotator") for tier in tiers]
         if out:
-            write_results(corpus, results, Path(out), progress.part(0.9, 1), "annotating")
+            write_results(corpus, results, results.__getitem__, Path(out), progress.part(0.9, 1), "annotating")
     return {utterance.name: Annotation.of(tiers) for utterance, tiers in results.items()}

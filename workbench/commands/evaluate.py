@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Role, Tier
 from workbench.annotation.results import model_tier
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
-from workbench.commands.outputs import ranked_text, write_results
+from workbench.commands.outputs import check_writable, ranked_text, write_results
 from workbench.datasets.utterances import Utterance
 from workbench.evaluation.experiment import Evaluation, run_experiment
-from workbench.evaluation.pages import write_json
+from workbench.evaluation.pages import check_json, check_page, write_json
 from workbench.evaluation.plan import DEFAULT_RECIPES, FRONT_ENDS, HUCKVALE_RECIPES, Plan
 from workbench.evaluation.report import write_report
 from workbench.evaluation.results_json import results_json
 from workbench.progress import Progress
-from workbench.vowels.tokens import TRANSCRIPTION, by_utterance
+from workbench.vowels.tokens import TRANSCRIPTION
+
+_JSON, _REPORT = "results.json", "report.html"
 
 
 def evaluate(
@@ -42,6 +45,8 @@ def evaluate(
     front_ends = (features,) if features else FRONT_ENDS
     recipes = tuple(recipes) or (HUCKVALE_RECIPES if tables else DEFAULT_RECIPES)
     plan = Plan(recipes, front_ends, bigram, bigram_sees_test, tables, folds, train_labels, test_labels)
+    if out:
+        _check_folder(Path(out))
     with reporting(progress) as progress:
         evaluation = run_experiment(
             as_corpus(path, dictionary), as_corpus(test, dictionary) if test else None, plan, progress.part(0, 0.97)
@@ -51,24 +56,37 @@ def evaluate(
     return evaluation
 
 
+def _check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written, or in which the report would replace someone's file."""
+    for name, check in ((_JSON, check_json), (_REPORT, check_page)):
+        check_writable(folder / name)
+        check(folder / name)
+
+
 def write_evaluation(evaluation: Evaluation, folder: Path, progress: Progress) -> None:
+    """Write each tested recording's recognised tiers, then results.json and report.html."""
+    _check_folder(folder)
+    write_results(evaluation.corpus, evaluation.tested, partial(_results, evaluation), folder, progress, "evaluating")
+    write_json(folder / _JSON, results_json(evaluation))
+    write_report(evaluation, folder / _REPORT)
+
+
+def _results(evaluation: Evaluation, utterance: Utterance) -> list[Tier]:
     """The first system's tiers have their plain names; the others' carry their system's."""
-    results: dict[Utterance, list[Tier]] = {utterance: [] for utterance in evaluation.tested}
+    results: list[Tier] = []
+    duration = utterance.audio.duration
     for outcome in evaluation.tiers:
         suffix = "" if outcome is evaluation.tiers[0] else f" ({outcome.system.name})"
-        for utterance, tiers in outcome.recognised.items():
-            results[utterance] += [replace(tier, name=name + suffix) for name, tier in tiers.items()]
+        results += [replace(tier, name=name + suffix) for name, tier in outcome.recognised.get(utterance, {}).items()]
     for outcome in evaluation.tiers[:1]:
-        for utterance, ranking in next(iter(outcome.rankings.values()), {}).items():
-            best = Label(0.0, utterance.audio.duration, ranking[0][0], Source.MODEL)
-            results[utterance].append(model_tier("words", [best], best.end, outcome.system.name, Role.GUESSES))
+        for rankings in list(outcome.rankings.values())[:1]:
+            if utterance in rankings:
+                word, _ = rankings[utterance][0]
+                best = Label(0.0, duration, word, Source.MODEL)
+                results.append(model_tier("words", [best], duration, outcome.system.name, Role.GUESSES))
     for vowels in evaluation.vowels:
-        name = "vowels" if vowels is evaluation.vowels[0] else f"vowels ({vowels.recipe})"
-        for utterance, tokens in by_utterance(vowels.decisions).items():
-            labels = (
-                Label(*token.span, ranked_text(vowels.decisions[token].ranking), Source.MODEL) for token in tokens
-            )
-            results[utterance].append(model_tier(name, labels, utterance.audio.duration, vowels.recipe))
-    write_results(evaluation.corpus, results, folder, progress, "evaluating")
-    write_json(folder / "results.json", results_json(evaluation))
-    write_report(evaluation, folder / "report.html")
+        if decisions := vowels.decisions.of(utterance):
+            name = "vowels" if vowels is evaluation.vowels[0] else f"vowels ({vowels.recipe})"
+            labels = (Label(*token.span, ranked_text(each.ranking), Source.MODEL) for token, each in decisions.items())
+            results.append(model_tier(name, labels, duration, vowels.recipe))
+    return results

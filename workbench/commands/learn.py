@@ -3,52 +3,71 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.alignment.phone_model import PhoneModel
+from workbench.alignment.shipped import shipped_phone_model
+from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation, Role
 from workbench.commands.align import corpus_aligner
 from workbench.commands.in_place import redo_unchecked
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
-from workbench.commands.models import save_model
+from workbench.commands.models import check_model_target, save_model
 from workbench.commands.train import train_aligner
 from workbench.corpus.corpus import Corpus
-from workbench.datasets.splits import cross_validation
+from workbench.datasets.dataset import Dataset
+from workbench.datasets.splits import trial
+from workbench.datasets.store import TemporaryStore
+from workbench.datasets.training_audio import unheard
+from workbench.datasets.trust import has_trusted_phones
 from workbench.datasets.utterances import Utterance, read_utterances
 from workbench.errors import FileError
-from workbench.evaluation.material import Material
 from workbench.evaluation.table import Table, figure
 from workbench.progress import Progress
 from workbench.threads import map_readable
 
+_FEWEST = 2  # A comparison takes one recording to learn from, and another to test on.
+_CLOSE = 20  # A boundary within so many milliseconds counts as right.
+
+
+class BoundaryScore(NamedTuple):
+    within_20_ms: float  # This is in per cent.
+    mean_error_ms: float
+
 
 @dataclass(frozen=True, eq=False)
 class Learnt:
-    model: PhoneModel  # the old one, if the new is no better
-    before: tuple[float, float]  # per cent of held-out boundaries within 20 ms, and their mean error in ms
-    after: tuple[float, float]
+    """Both scores are on recordings that neither aligner was trained on."""
+
+    model: PhoneModel  # This is the old one, if the new is no better.
+    before: BoundaryScore  # This is the shipped aligner's, if the old one could not be measured.
+    after: BoundaryScore
     checked: int
     held_out: int
     redone: int = 0
+    unmeasured: str = ""  # This says why the old aligner could not be measured, if so.
 
     @property
     def is_better(self) -> bool:
-        return self.after[1] < self.before[1]
+        return self.after.mean_error_ms < self.before.mean_error_ms
 
     @property
     def table(self) -> Table:
-        rows = [[name, *map(figure, scores)] for name, scores in (("before", self.before), ("after", self.after))]
-        outcome = (
-            f"The new aligner, trained on all {self.checked}, is used."
-            if self.is_better
-            else "The old aligner is kept."
-        )
-        caption = (
-            f"Measured on {self.held_out} checked recordings that were held out. {outcome} {self.redone} "
-            "recordings were redone."
-        )
-        return Table("Boundaries against yours", ["aligner", "within 20 ms (%)", "mean error (ms)"], rows, caption)
+        scores = {"shipped" if self.unmeasured else "before": self.before, "after": self.after}
+        sentences = [f"Measured on {self.held_out} checked recordings that neither aligner was trained on."]
+        if self.unmeasured:
+            sentences.append(f"Your previous aligner cannot be measured, since {self.unmeasured}.")
+            sentences.append("The new one is compared with the shipped one instead.")
+        if self.is_better:
+            sentences.append(f"The new aligner, trained on all {self.checked}, is used.")
+        else:
+            sentences.append("The old aligner is kept.")
+        sentences.append(f"{self.redone} recordings were redone.")
+        columns = ["aligner", f"within {_CLOSE} ms (%)", "mean error (ms)"]
+        rows = [[name, *map(figure, score)] for name, score in scores.items()]
+        return Table("Boundaries against yours", columns, rows, " ".join(sentences))
 
 
 def learn(
@@ -60,22 +79,27 @@ def learn(
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Learnt:
-    """`model` is the aligner to improve on.
+    """Train an aligner on the checked recordings, and compare it with `model`, the aligner to improve on.
 
     With `out`, write the better one; with `redo`, realign unchecked labels in place.
     """
+    if out:
+        check_model_target(Path(out), "aligner")
     corpus = as_corpus(path, dictionary)
     old = corpus_aligner(corpus, model).model
     with reporting(progress) as progress:
-        checked = [u for u in read_utterances(corpus, progress.part(0, 0.05)) if u.annotation.checked and u.is_trusted]
-        if len({utterance.recording for utterance in checked}) < 2:
-            raise FileError(corpus.catalogue.path, "correct at least two recordings and mark them as checked first")
-        fold, material = cross_validation(checked, [], 4).folds[-1], Material(corpus, checked, [], by_people=True)
-        trial = train_aligner(old.front_end, replace(material, labelled=fold.train), progress.part(0.05, 0.35))
-        before, after = (_boundary_scores(corpus, each, fold.test, progress.part(0.35, 0.4)) for each in (old, trial))
-        learnt = Learnt(old, before, after, len(checked), len(fold.test))
+        dataset = _checked_dataset(corpus, progress.part(0, 0.04))
+        testable, unmeasured = _testable(old, dataset.labelled, progress.part(0.04, 0.05))
+        fold = trial(dataset.labelled, testable)
+        rival = shipped_phone_model() if unmeasured else old
+        new = train_aligner(old.front_end, replace(dataset, labelled=fold.train), progress.part(0.05, 0.35))
+        before, after = (
+            _boundary_score(corpus, each, fold.test, progress.part(0.35, 0.4).share(number, 2))
+            for number, each in enumerate((rival, new))
+        )
+        learnt = Learnt(old, before, after, _recordings(dataset.labelled), _recordings(fold.test), 0, unmeasured)
         if learnt.is_better:
-            learnt = replace(learnt, model=train_aligner(old.front_end, material, progress.part(0.4, 0.7)))
+            learnt = replace(learnt, model=train_aligner(old.front_end, dataset, progress.part(0.4, 0.7)))
         if out:
             save_model(learnt.model, Path(out))
         if redo and learnt.is_better:
@@ -83,20 +107,51 @@ def learn(
     return learnt
 
 
-def _boundary_scores(
+def _recordings(utterances: Sequence[Utterance]) -> int:
+    return len({utterance.recording for utterance in utterances})
+
+
+def _checked_dataset(corpus: Corpus, progress: Progress) -> Dataset:
+    """The phones that people made or checked, in the recordings that are marked as checked."""
+    checked = [
+        each for each in read_utterances(corpus, progress) if each.annotation.checked and has_trusted_phones(each)
+    ]
+    dataset = Dataset.without_copies(corpus, TemporaryStore(), checked, checked, by_people=True)
+    if _recordings(dataset.labelled) < _FEWEST:
+        cause = "correct at least two recordings, and mark them as checked while their phones are shown"
+        raise FileError(corpus.catalogue.path, cause)
+    return dataset
+
+
+def _testable(old: PhoneModel, checked: list[Utterance], progress: Progress) -> tuple[list[Utterance], str]:
+    """The utterances on which the old aligner can be measured; or if there are too few, all of them and the reason."""
+    if old.name == shipped_phone_model().name:
+        return checked, ""
+    if old.training_audio is None:
+        return checked, "its file does not say what it was trained on"
+    if _recordings(new := unheard(checked, old.training_audio, progress)) >= _FEWEST:
+        return new, ""
+    return checked, f"it was trained on {'all but one' if new else 'all'} of the checked recordings"
+
+
+def _boundary_score(
     corpus: Corpus, model: PhoneModel, utterances: Sequence[Utterance], progress: Progress
-) -> tuple[float, float]:
+) -> BoundaryScore:
+    """Retime the phones, and compare the starts that a person placed or checked."""
     aligner = corpus_aligner(corpus, model)
 
     def errors(utterance: Utterance) -> list[float]:
         assert utterance.phones
         tiers = Annotation.of(aligner.retime(utterance.recording, progress.silent()).tiers)
-        found = tiers.by_speaker(Role.PHONES)[utterance.tier_speaker]
+        found = tiers.by_speaker(Role.PHONES)
+        own = found.get(utterance.tier_speaker) or found[""]
         return [
-            abs(a.start - b.start) * 1000
-            for a, b in zip(utterance.phones.labelled, found.labelled, strict=True)
-            if a.start > 0
+            abs(wanted.start - placed.start) * 1000
+            for wanted, placed in zip(utterance.phones.labelled, own.labelled, strict=True)
+            if wanted.start > 0 and (wanted.checked or wanted.start_source is Source.PERSON)
         ]
 
     ms = np.array([error for own in map_readable(errors, utterances, progress, "Comparing") for error in own])
-    return float(100 * np.mean(ms <= 20 + 1e-6)), float(ms.mean())
+    if not len(ms):
+        raise FileError(corpus.catalogue.path, "the held-out recordings have no checked boundary to measure against")
+    return BoundaryScore(float(100 * np.mean(ms <= _CLOSE + 1e-6)), float(ms.mean()))

@@ -8,8 +8,10 @@ from typing import TypeVar
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.commands.inputs import PathLike
+from workbench.commands.outputs import check_writable
 from workbench.encoders.stored_models import read_trained, write_trained
-from workbench.errors import FileError, UsageError
+from workbench.errors import FileError, UsageError, blaming
+from workbench.formats.model_file import read_model_file
 from workbench.storage import MODELS
 from workbench.tiers.model import TierModel
 from workbench.vowels.recipes import VowelModel
@@ -19,8 +21,25 @@ Wanted = TypeVar("Wanted", TierModel, VowelModel, PhoneModel)
 KINDS: dict[str, type[Model]] = {"tiers": TierModel, "vowels": VowelModel, "aligner": PhoneModel}
 
 
+def check_model_target(path: Path, kind: str) -> None:
+    """Refuse a path that cannot be written, or that holds anything but a workbench model of this kind."""
+    check_writable(path)
+    with blaming(path):
+        if not path.exists() or not path.stat().st_size:
+            return
+    try:
+        found = read_model_file(path).kind
+    except FileError as error:
+        cause = "is there already, and is no model that this release reads; choose another name, or delete it first"
+        raise FileError(path, cause) from error
+    if found != kind:
+        raise FileError(path, f"holds another kind of model ({found}); choose another name, or delete it first")
+
+
 def save_model(model: Model, path: Path) -> None:
+    """Write a model, in place of nothing but another of its kind."""
     kind = next(kind for kind, wanted in KINDS.items() if isinstance(model, wanted))
+    check_model_target(path, kind)
     write_trained(path, kind, model.state(), _front_ends(model))
 
 

@@ -1,20 +1,26 @@
 """Train a model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.shipped import starting_point
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
-from workbench.commands.models import Model, save_model
+from workbench.commands.models import Model, check_model_target, save_model
+from workbench.datasets.dataset import Dataset, counted_once
+from workbench.datasets.training_audio import training_audio
 from workbench.errors import FileError
-from workbench.evaluation.material import Material
-from workbench.evaluation.monosyllables import corpus_grammar
+from workbench.evaluation.examples import has_tiers, phone_examples, tier_examples
+from workbench.evaluation.monosyllables import corpus_grammar, syllables
 from workbench.evaluation.plan import FRONT_ENDS, RECIPES_FOR, Plan, check_choice
+from workbench.evaluation.reading import aligned_dataset, read_dataset
+from workbench.evaluation.vowel_labels import vowel_labels
 from workbench.progress import Progress
-from workbench.tiers.training import train_tiers
-from workbench.vowels.listeners import labels_from
+from workbench.tiers.model import TierModel
+from workbench.tiers.system import TierSystem
+from workbench.tiers.training import sampled_examples, train_tiers
 from workbench.vowels.recipes import VowelModel, measure_tokens, train_classifier, training_sample
-from workbench.vowels.tokens import TRANSCRIPTION
+from workbench.vowels.tokens import TRANSCRIPTION, by_utterance
 
 _BOOTSTRAP_ROUNDS = 2
 
@@ -37,52 +43,55 @@ def train(
     recipe = recipe or RECIPES_FOR[kind][0]
     check_choice(f"recipe for {kind} called", recipe, RECIPES_FOR[kind])
     plan = Plan((recipe,), (features,) if features else FRONT_ENDS, bigram)
+    if out:
+        check_model_target(Path(out), kind)
     with reporting(progress) as progress:
-        material = Material.of(as_corpus(path, dictionary, language), progress.part(0, 0.15))
+        dataset = read_dataset(as_corpus(path, dictionary, language), progress.part(0, 0.15))
         rest = progress.part(0.15, 1)
-        if not material.by_people:
+        if not dataset.by_people:
             progress.note("The training set is model-labelled.")
         model: Model
         if kind == "vowels":
-            model = _train_vowels(recipe, material, labels, rest)
+            model = _train_vowels(recipe, dataset, labels, rest)
         elif kind == "aligner":
-            model = train_aligner(recipe, material, rest)
-        elif material.has_tiers:
-            examples = material.examples(rest.part(0, 0.1))
-            found, system = material.syllables, plan.tier_systems()[0][0]
-            grammar = corpus_grammar(material.corpus, found).extended(found.values()) if found else None
-            model = train_tiers(
-                system, list(examples.values()), material.corpus.conventions.tier_scheme, grammar, rest.part(0.1, 1)
-            )
-            progress.note(
-                *["This model takes every recording to be one syllable, as in its training."] * bool(model.grammar)
-            )
+            model = train_aligner(recipe, dataset, rest)
         else:
-            raise FileError(material.corpus.catalogue.path, "only vowels are labelled, so no tiers can be trained")
+            model = _train_tiers(plan.tier_systems()[0][0], dataset, rest)
     if out:
         save_model(model, Path(out))
     return model
 
 
-def _train_vowels(recipe: str, material: Material, source: str, progress: Progress) -> VowelModel:
-    tokens = material.usable(material.tokens()) if source == TRANSCRIPTION else material.tokens()
-    labels = training_sample(labels_from(source, material.corpus, tokens, for_training=True))
+def _train_tiers(system: TierSystem, dataset: Dataset, progress: Progress) -> TierModel:
+    corpus = dataset.corpus
+    if not has_tiers(dataset):
+        raise FileError(corpus.catalogue.path, "only vowels are labelled, so no tiers can be trained")
+    found = syllables(dataset.labelled)
+    examples = sampled_examples(tier_examples(dataset, found, progress.part(0, 0.1)), dataset.labelled)
+    grammar = corpus_grammar(corpus, found).extended(found.values()) if found else None
+    model = train_tiers(system, examples, corpus.conventions.tier_scheme, grammar, progress.part(0.1, 1))
+    if model.grammar:
+        progress.note("This model takes every recording to be one syllable, as in its training.")
+    return replace(model, training_audio=training_audio(dataset.labelled, progress.silent()))
+
+
+def _train_vowels(recipe: str, dataset: Dataset, source: str, progress: Progress) -> VowelModel:
+    utterances = dataset.labelled if source == TRANSCRIPTION else counted_once(dataset.utterances)
+    labels = training_sample(vowel_labels(dataset, source, utterances, for_training=True))
     measured = measure_tokens(recipe, list(labels), progress.part(0, 0.4))
     classifier = train_classifier(recipe, labels, measured, progress.part(0.4, 0.55))
-    phones = material.phones(progress.part(0.55, 0.6))
-    front_end, language = "cepstra" if recipe == "pairwise" else recipe, material.corpus.catalogue.settings.language
-    finder = (
-        PhoneModel.train(front_end, phones, language, progress.part(0.6, 1), starting_point(front_end))
-        if phones
-        else None
-    )
-    return VowelModel(recipe, classifier, finder)
+    front_end, language = "cepstra" if recipe == "pairwise" else recipe, dataset.corpus.catalogue.settings.language
+    finder = None
+    if phones := phone_examples(dataset, progress.part(0.55, 0.6)):
+        finder = PhoneModel.train(front_end, phones, language, progress.part(0.6, 1), starting_point(front_end))
+    heard = training_audio([*dataset.labelled, *by_utterance(labels)], progress.silent())
+    return VowelModel(recipe, classifier, finder, heard)
 
 
-def train_aligner(recipe: str, material: Material, progress: Progress) -> PhoneModel:
-    """From phone labels; or where there is only text, from its own alignments, made again after each round."""
-    corpus, rounds = material.corpus, _BOOTSTRAP_ROUNDS if material.is_from_text else 1
-    if not (examples := material.phones(progress.part(0, 0.05))):
+def train_aligner(recipe: str, dataset: Dataset, progress: Progress) -> PhoneModel:
+    """Train on phone labels; or where there is only text, on its own alignments, made again after each round."""
+    corpus, rounds = dataset.corpus, _BOOTSTRAP_ROUNDS if dataset.is_from_text else 1
+    if not (examples := phone_examples(dataset, progress.part(0, 0.05))):
         raise FileError(corpus.catalogue.path, "only vowels are labelled, so no aligner can be trained")
     for number in range(rounds):
         part = progress.part(0.05, 1).share(number, rounds)
@@ -90,7 +99,6 @@ def train_aligner(recipe: str, material: Material, progress: Progress) -> PhoneM
             recipe, examples, corpus.catalogue.settings.language, part.part(0, 0.8), starting_point(recipe)
         )
         if number + 1 < rounds:
-            examples = Material.from_text(corpus, material.labelled, model, part.part(0.8, 1).silent()).phones(
-                part.part(1, 1)
-            )
-    return model
+            realigned = aligned_dataset(corpus, dataset.labelled, model, part.part(0.8, 1).silent())
+            examples = phone_examples(realigned, part.part(1, 1))
+    return replace(model, training_audio=training_audio(dataset.labelled, progress.silent()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +75,7 @@ class Utterance:
         spoken = [segment.trusted for segment in self.segments if segment.ipa]
         return 2 * sum(spoken) > len(spoken)
 
-    @cached_property
+    @property
     def other_tiers(self) -> dict[str, Tier]:
         """All but its phones and words, and but another speaker's, by their names without its own speaker's."""
         tiers = (tier for tier in self.annotation.tiers if tier is not self.phones and tier is not self.words)
@@ -103,11 +102,19 @@ class Utterance:
         return " ".join(label.text for label in sentences.labelled) if sentences else ""
 
 
-def read_utterances(corpus: Corpus, progress: Progress) -> list[Utterance]:
-    """Every speaker's part of every readable recording, with its speaker settled and any copy marked."""
+def read_utterances(
+    corpus: Corpus, progress: Progress, keep: Callable[[Utterance], Utterance] = lambda utterance: utterance
+) -> list[Utterance]:
+    """Every speaker's part of every readable recording, with its speaker settled and any copy marked.
+
+    Each is passed through `keep` as soon as it is read, which may move its labels out of memory.
+    """
     _ = corpus.conventions.phone_set  # A fault in the settings then ends the work once.
     found = map_recordings(
-        lambda each: utterances_in(corpus, each, progress), corpus.catalogue, progress.part(0, 0.4), "Reading labels"
+        lambda each: [keep(utterance) for utterance in utterances_in(corpus, each, progress)],
+        corpus.catalogue,
+        progress.part(0, 0.4),
+        "Reading labels",
     )
     utterances = [utterance for own in found for utterance in own]
     settled = settle(corpus.catalogue, [_part(utterance) for utterance in utterances], progress.part(0.4, 1))

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.tier_scores import TierScore
-from workbench.evaluation.vowel_experiment import VowelScore
+from workbench.evaluation.vowel_scores import VowelScore
 
 
 def _tier_json(score: TierScore) -> dict[str, Any]:

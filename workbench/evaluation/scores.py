@@ -9,6 +9,8 @@ import numpy as np
 
 from workbench.acoustics.sound import Array
 
+_DRAWS = 500  # The bootstrap redraws its groups so many times.
+
 
 @dataclass(frozen=True, eq=False)
 class Confusion:
@@ -40,7 +42,7 @@ class Confusion:
 
     @property
     def shares(self) -> Array:
-        """Of each row."""
+        """Each count as a share of its row's total."""
         return self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1e-9)
 
     def accuracy(self, without: str | None = None) -> float:
@@ -69,7 +71,8 @@ def confidence_interval(outcomes: Iterable[tuple[Hashable, float, float]]) -> tu
     counts = np.array([pair for pair in groups.values() if pair[1]])
     if len(counts) < 2:
         return np.nan, np.nan
-    right, total = (np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), 500) @ counts).T
+    chance, shares = np.random.default_rng(0), np.full(len(counts), 1 / len(counts))
+    right, total = np.transpose([chance.multinomial(len(counts), shares) @ counts for _ in range(_DRAWS)])
     low, high = np.percentile(100 * right / total, [2.5, 97.5])
     return float(low), float(high)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from workbench.annotation.model import Tier
 from workbench.datasets.splits import Fold, Split
+from workbench.datasets.store import StoredMapping, TemporaryStore
 from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import frame_count
 from workbench.evaluation.scores import Confusion
-from workbench.evaluation.tier_scores import TierScore, frame_pairs, score_tier
+from workbench.evaluation.tier_scores import TierScore, TierTally, frame_pairs
 from workbench.evaluation.word_scores import WordScore, WordTask
 from workbench.formats.audio import stretches
 from workbench.phonetics.syllables import SyllableGrammar
@@ -19,18 +20,27 @@ from workbench.threads import map_readable
 from workbench.tiers.model import TierModel
 from workbench.tiers.reference import MONOPHONES, Example
 from workbench.tiers.system import TierSystem
-from workbench.tiers.training import bigrams_of, train_tiers
+from workbench.tiers.training import bigrams_of, sampled_examples, train_tiers
 from workbench.vowels.network import Ranking
 
 
 @dataclass(eq=False)
 class TierOutcome:
     system: TierSystem
-    recognised: dict[Utterance, dict[str, Tier]] = field(default_factory=dict)
+    recognised: Mapping[Utterance, dict[str, Tier]]
     scores: dict[str, TierScore] = field(default_factory=dict)
-    by_monophone: dict[str, Confusion] = field(default_factory=dict)  # rows are the reference's monophones
-    rankings: dict[str, dict[Utterance, Ranking]] = field(default_factory=lambda: defaultdict(dict))  # by streams
+    by_monophone: dict[str, Confusion] = field(default_factory=dict)  # Their rows are the reference's monophones.
+    rankings: dict[str, Mapping[Utterance, Ranking]] = field(default_factory=dict)  # These are by streams.
     words: dict[str, WordScore] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Found:
+    """What one system has recognised so far."""
+
+    system: TierSystem
+    tiers: StoredMapping[Utterance, dict[str, Tier]]
+    rankings: dict[str, StoredMapping[Utterance, Ranking]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,55 +49,69 @@ class TierExperiment:
     examples: Mapping[Utterance, Example]
     scheme: TierScheme
     grammar: SyllableGrammar | None
-    words: WordTask | None  # where each recording is one word
+    words: WordTask | None  # There is one where each recording is one word.
+    store: TemporaryStore  # What is recognised goes here, recording by recording.
 
     def run(self, systems: Sequence[TierSystem], progress: Progress) -> list[TierOutcome]:
         """`systems` differ only in their bigrams, so one training serves them all."""
-        outcomes, count = [TierOutcome(system) for system in systems], len(self.split.folds)
+        found, count = [_Found(system, StoredMapping(self.store)) for system in systems], len(self.split.folds)
         for number, fold in enumerate(self.split.folds):
-            title = systems[0].name + f", fold {number + 1} of {count}" * (count > 1)
-            self._run_fold(fold, outcomes, progress.share(number, count).titled(title))
-        for outcome in outcomes:
-            self._score(outcome)
-        return outcomes
+            title = f"{systems[0].name}, fold {number + 1} of {count}" if count > 1 else systems[0].name
+            self._run_fold(fold, found, progress.share(number, count).titled(title))
+        return [self._score(each, progress) for each in found]
 
-    def _run_fold(self, fold: Fold, outcomes: list[TierOutcome], progress: Progress) -> None:
-        training, tested = ([self.examples[u] for u in side if u in self.examples] for side in (fold.train, fold.test))
-        trained = train_tiers(outcomes[0].system, training, self.scheme, self.grammar, progress.part(0, 0.7))
+    def _train(self, fold: Fold, systems: Sequence[TierSystem], progress: Progress) -> list[TierModel]:
+        training = sampled_examples(self.examples, fold.train)
+        trained = train_tiers(systems[0], training, self.scheme, self.grammar, progress)
 
         def variant(system: TierSystem) -> TierModel:
-            bigrams = bigrams_of([*training, *tested], trained.elements) if system.bigram_sees_test else trained.bigrams
-            return replace(trained, system=system, bigrams=bigrams)
+            if not system.bigram_sees_test:
+                return replace(trained, system=system)
+            both = [*training, *sampled_examples(self.examples, fold.test)]
+            return replace(trained, system=system, bigrams=bigrams_of(both, trained.elements))
 
-        models, ranker = [variant(outcome.system) for outcome in outcomes], self.words and self.words.ranker(trained)
+        return [variant(system) for system in systems]
+
+    def _run_fold(self, fold: Fold, found: list[_Found], progress: Progress) -> None:
+        models = self._train(fold, [each.system for each in found], progress.part(0, 0.7))
+        ranker = self.words and self.words.ranker(models[0])
 
         def recognise(utterance: Utterance) -> None:
-            scores = {} if stretches(utterance.audio) else trained.scorer.scores(utterance.audio, progress.silent())
-            for model, outcome in zip(models, outcomes, strict=True):
-                outcome.recognised[utterance] = model.recognise(utterance.audio, progress.silent(), scores)
+            scores = {} if stretches(utterance.audio) else models[0].scorer.scores(utterance.audio, progress.silent())
+            for model, each in zip(models, found, strict=True):
+                each.tiers[utterance] = model.recognise(utterance.audio, progress.silent(), scores)
             if self.words and ranker and utterance in self.words.said:
                 for streams, ranking in self.words.rankings(ranker, scores).items():
-                    outcomes[0].rankings[streams][utterance] = ranking
+                    found[0].rankings.setdefault(streams, StoredMapping(self.store))[utterance] = ranking
 
         map_readable(recognise, fold.test, progress.part(0.7, 1), "Recognising")
 
-    def _score(self, outcome: TierOutcome) -> None:
-        ordered = (utterance for fold in self.split.folds for utterance in fold.test)
-        outcome.recognised = {u: outcome.recognised[u] for u in ordered if u in outcome.recognised}
-        scored = {u: tiers for u, tiers in outcome.recognised.items() if u in self.split.scored and u in self.examples}
-        for tier in (*self.scheme.tiers, MONOPHONES):
-            pairs = {u: (self.examples[u].stream(tier), tiers[tier]) for u, tiers in scored.items() if tier in tiers}
-            if pairs:
-                outcome.scores[tier] = score_tier(
-                    pairs, SILENCE if tier == MONOPHONES else self.scheme.silent_element(tier)
-                )
-            if pairs and tier != MONOPHONES:
-                counts: Counter[tuple[str, str]] = Counter()
-                for utterance, (_, found) in pairs.items():
-                    counts.update(
-                        frame_pairs(self.examples[utterance].stream(MONOPHONES), found, frame_count(utterance.audio))
-                    )
-                outcome.by_monophone[tier] = Confusion.across(counts)
-        for streams, rankings in outcome.rankings.items() if self.words else ():
-            assert self.words
-            outcome.words[streams] = self.words.score({u: own for u, own in rankings.items() if u in self.split.scored})
+    def _score(self, found: _Found, progress: Progress) -> TierOutcome:
+        """Sum the counts of one recording after another."""
+        tested = [utterance for fold in self.split.folds for utterance in fold.test]
+        found.tiers.put_in_order(tested)
+        for ranked in found.rankings.values():
+            ranked.put_in_order(tested)
+        outcome = TierOutcome(found.system, found.tiers, rankings=dict(found.rankings))
+        tallies: dict[str, TierTally] = defaultdict(TierTally)
+        by_monophone: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for utterance in outcome.recognised:
+            if utterance not in self.split.scored or utterance not in self.examples:
+                continue
+            progress.check()
+            example = self.examples[utterance]
+            monophones, count = example.stream(MONOPHONES), frame_count(utterance.audio)
+            for name, tier in outcome.recognised[utterance].items():
+                tallies[name].add(utterance, example.stream(name), tier)
+                if name != MONOPHONES:
+                    by_monophone[name].update(frame_pairs(monophones, tier, count))
+        for name in self.scheme.tiers:
+            if name in tallies:
+                outcome.scores[name] = tallies[name].score(self.scheme.silent_element(name))
+                outcome.by_monophone[name] = Confusion.across(by_monophone[name])
+        if MONOPHONES in tallies:
+            outcome.scores[MONOPHONES] = tallies[MONOPHONES].score(SILENCE)
+        if self.words:
+            for streams, rankings in outcome.rankings.items():
+                outcome.words[streams] = self.words.score(rankings, self.split.scored)
+        return outcome

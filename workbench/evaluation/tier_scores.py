@@ -1,17 +1,19 @@
-"""Scoring a recognised tier against its reference."""
+"""Scoring a recognised tier against its reference, recording by recording."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.annotation.label_array import Labels
 from workbench.annotation.model import Tier
 from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import frame_classes, frame_count
-from workbench.evaluation.scores import Confusion, Edits, confidence_interval, edits
+from workbench.evaluation.resampling import Resampling
+from workbench.evaluation.scores import Confusion, Edits, edits
 
-_LONGEST_ALIGNMENT = 2000  # labels; a longer recording is aligned in parts
+_LONGEST_ALIGNMENT = 2000  # A recording with more labels is aligned in parts.
+_NO_ANSWER = "(none)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,37 +32,44 @@ class TierScore:
         return self.frames.accuracy(without=self.silent_element)
 
 
-def score_tier(pairs: Mapping[Utterance, tuple[Tier, Tier]], silent_element: str) -> TierScore:
-    """From each utterance's reference and recognised tier. Frames with no reference are not counted."""
-    counts = {utterance: frame_pairs(*tiers, frame_count(utterance.audio)) for utterance, tiers in pairs.items()}
-    interval = confidence_interval(
-        (group, sum(count for (a, b), count in own.items() if a == b), own.total())
-        for group, own in zip(resampling_groups(list(counts)), counts.values(), strict=True)
-    )
-    total: Counter[tuple[str, str]] = Counter()
-    for own in counts.values():
-        total.update(own)
-    return TierScore(Confusion.of(total), silent_element, interval, Edits.total(_edits(*t) for t in pairs.values()))
+class TierTally:
+    """The counts from which a `TierScore` is worked out. Frames with no reference are not counted."""
 
+    def __init__(self) -> None:
+        self._frames: Counter[tuple[str, str]] = Counter()
+        self._edits = Edits()
+        self._resampling = Resampling()
 
-def resampling_groups(utterances: Sequence[Utterance]) -> Sequence[object]:
-    """Speakers vary more than their recordings do, so where there are enough, they are what is redrawn."""
-    speakers = [utterance.speaker for utterance in utterances]
-    return speakers if len(set(speakers)) >= 5 else utterances
+    def add(self, utterance: Utterance, reference: Tier, recognised: Tier) -> None:
+        pairs = frame_pairs(reference, recognised, frame_count(utterance.audio))
+        self._frames.update(pairs)
+        self._edits = Edits.total([self._edits, *_edits(reference, recognised)])
+        right = sum(count for (wanted, found), count in pairs.items() if wanted == found)
+        self._resampling.add(utterance, right, pairs.total())
+
+    def score(self, silent_element: str) -> TierScore:
+        return TierScore(Confusion.of(self._frames), silent_element, self._resampling.interval(), self._edits)
 
 
 def frame_pairs(reference: Tier, recognised: Tier, count: int) -> Counter[tuple[str, str]]:
-    names = sorted({label.text for label in (*reference.labelled, *recognised.labelled)})
+    """How many of the first `count` frames have each pair of reference and recognised texts."""
+    names = sorted({text for text in (*reference.labels.texts, *recognised.labels.texts) if text.strip()})
     numbers = {name: number for number, name in enumerate(names)}
     wanted, found = (frame_classes(tier.labels, numbers, count) for tier in (reference, recognised))
-    texts = np.array([*names, "(none)"])
-    return Counter(zip(texts[wanted[wanted >= 0]].tolist(), texts[found[wanted >= 0]].tolist(), strict=True))
+    answers = [_NO_ANSWER, *names]
+    cells, counts = np.unique((wanted * len(answers) + found + 1)[wanted >= 0], return_counts=True)
+    places = (divmod(cell, len(answers)) for cell in cells.tolist())
+    return Counter({(names[a], answers[b]): n for (a, b), n in zip(places, counts.tolist(), strict=True)})
 
 
-def _edits(reference: Tier, recognised: Tier) -> Edits:
-    labelled, parts = reference.labelled, []
+def _edits(reference: Tier, recognised: Tier) -> list[Edits]:
+    labelled, parts = reference.labels.where(reference.labels.has_text()), []
     for first in range(0, len(labelled), _LONGEST_ALIGNMENT):
         wanted = labelled[first : first + _LONGEST_ALIGNMENT]
-        found = [a for a in recognised.between(wanted[0].start, wanted[-1].end) if reference.text_at(a.middle)]
-        parts.append(edits([label.text for label in wanted], [label.text for label in found]))
-    return Edits.total(parts)
+        found = recognised.between(wanted.starts[0], wanted.ends[-1])
+        parts.append(edits(_texts(wanted), _texts(found.where(reference.has_text_at(found.middles)))))
+    return parts
+
+
+def _texts(labels: Labels) -> list[str]:
+    return [labels.texts[code] for code in labels.codes.tolist()]

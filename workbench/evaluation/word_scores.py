@@ -1,12 +1,12 @@
 """Word recognition, where each recording is one word: by the tiers, by the phones, and by both."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from workbench.acoustics.sound import Array
 from workbench.datasets.utterances import Utterance
-from workbench.evaluation.scores import confidence_interval, percent
-from workbench.evaluation.tier_scores import resampling_groups
+from workbench.evaluation.resampling import Resampling
+from workbench.evaluation.scores import percent
 from workbench.phonetics.lexicon import Lexicon
 from workbench.tiers.model import TierModel
 from workbench.tiers.reference import MONOPHONES, PHONES
@@ -40,17 +40,13 @@ class WordTask:
         parts = {"tiers and phones": fits, "tiers": tiers, "phones": {PHONES: fits[PHONES]}}
         return {name: ranker.ranking(own) for name, own in parts.items()}
 
-    def score(self, rankings: Mapping[Utterance, Ranking]) -> WordScore:
-        """Only the word itself is right, not one that sounds the same."""
-        firsts = [own[0][0] == self.said[utterance] for utterance, own in rankings.items()]
-        listed = sum(self.said[utterance] in dict(own) for utterance, own in rankings.items())
-        interval = confidence_interval(
-            (g, right, 1) for g, right in zip(resampling_groups(list(rankings)), firsts, strict=True)
-        )
-        return WordScore(
-            len(firsts),
-            len(set(self.said.values())),
-            percent(sum(firsts), len(firsts)),
-            percent(listed, len(firsts)),
-            interval,
-        )
+    def score(self, rankings: Mapping[Utterance, Ranking], scored: Container[Utterance]) -> WordScore:
+        """Score those of `rankings` that are among `scored`. Only the word itself is right, not a homophone."""
+        tested, first, listed, resampling = 0, 0, 0, Resampling()
+        for utterance in filter(scored.__contains__, rankings):
+            words = [word for word, _ in rankings[utterance]]
+            is_first = words[0] == self.said[utterance]
+            tested, first, listed = tested + 1, first + is_first, listed + (self.said[utterance] in words)
+            resampling.add(utterance, is_first, 1)
+        vocabulary = len(set(self.said.values()))
+        return WordScore(tested, vocabulary, percent(first, tested), percent(listed, tested), resampling.interval())

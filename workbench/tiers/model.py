@@ -72,6 +72,7 @@ class TierModel:
     units: dict[str, str]  # the phone or part of one, in IPA, that each monophone is part of
     bigrams: dict[str, Array]
     scorer: Scorer
+    training_audio: list[str] | None = None  # This holds the identity of each recording, if that is on record.
 
     def monophone_number(self, part: Subphoneme) -> int:
         """A label that training never met is stood in for by another of the most similar unit."""
@@ -162,6 +163,7 @@ class TierModel:
             "system": asdict(self.system),
             "scorer": self.scorer.state(),
             "grammar": self.grammar and self.grammar.model_dump(),
+            "training_audio": self.training_audio,
         }
         scheme = {"tiers": self.scheme.tiers, "rows": self.scheme.rows}
         return parts | {"scheme": scheme, "elements": self.elements, "units": self.units, "bigrams": self.bigrams}
@@ -174,4 +176,5 @@ class TierModel:
         }
         scheme = TierScheme(tuple(state["scheme"]["tiers"]), rows)
         scorer = SCORERS[system.recipe].from_state(state["scorer"])
-        return cls(system, scheme, grammar, state["elements"], state["units"], state["bigrams"], scorer)
+        heard = state.get("training_audio")
+        return cls(system, scheme, grammar, state["elements"], state["units"], state["bigrams"], scorer, heard)

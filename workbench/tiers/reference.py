@@ -13,6 +13,7 @@ from workbench.annotation.model import Tier
 from workbench.annotation.overlaps import merged
 from workbench.annotation.spans import overlaid, part_of
 from workbench.corpus.corpus import Corpus
+from workbench.datasets.trust import own_labels
 from workbench.datasets.utterances import Utterance
 from workbench.formats.audio import AudioFile, stretches
 from workbench.phonetics.tier_schemes import SILENCE, TierScheme
@@ -45,12 +46,14 @@ class Example:
 
     def in_stretches(self) -> list["Example"]:
         """A long recording as several, so that training can sample it."""
+        if not (audios := stretches(self.audio)):
+            return [self]
         units, parts = Tier("", self.units, 0.0, self.audio.duration), []
-        for audio in stretches(self.audio):
+        for audio in audios:
             span = audio.start, audio.start + audio.duration
             tiers = {name: part_of(tier, *span) for name, tier in self.tiers.items()}
             parts.append(Example(audio, part_of(units, *span).labels, tiers))
-        return parts or [self]
+        return parts
 
     @property
     def monophone_units(self) -> dict[str, str]:
@@ -74,23 +77,18 @@ def derived_tiers(phones: Sequence[Label], scheme: TierScheme, duration: float) 
     return {name: tier(name) for name in scheme.tiers}
 
 
-def own_labels(utterance: Utterance, tier: str) -> list[Label]:
-    """What a person put on a lane of this name."""
-    lane = next(
-        (own for name, own in utterance.other_tiers.items() if name.strip().casefold() == tier.casefold()), None
-    )
-    labels = lane.labelled if lane and not lane.is_points and (lane.speaker or not utterance.tier_speaker) else []
-    return [label._replace(text=label.text.strip()) for label in labels if label.trusted]
-
-
 def labels_consonants(utterances: Iterable[Utterance]) -> bool:
     """Where only vowels are labelled, a blank is no pause, and no tiers can be derived."""
     return any(segment.ipa and not segment.is_vowel for utterance in utterances for segment in utterance.segments)
 
 
+def trusted_units(corpus: Corpus, utterance: Utterance, trusted_only: bool) -> list[Label]:
+    """An utterance's phones in IPA. With `trusted_only`, those that no person made or checked leave gaps."""
+    return [unit for unit in units(utterance, corpus.conventions.phone_set) if unit.trusted or not trusted_only]
+
+
 def example(corpus: Corpus, utterance: Utterance, trusted_only: bool, from_phones: bool = True) -> Example:
-    phones = units(utterance, corpus.conventions.phone_set) if from_phones else []
-    phones = [phone for phone in phones if phone.trusted or not trusted_only]
+    phones = trusted_units(corpus, utterance, trusted_only) if from_phones else []
     tiers = derived_tiers(phones, corpus.conventions.tier_scheme, utterance.audio.duration)
     return Example(utterance.audio, phones, with_own_labels(tiers, utterance))
 

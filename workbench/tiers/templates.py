@@ -9,13 +9,13 @@ from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
 from workbench.annotation.label import Label, Source
 from workbench.annotation.overlaps import merged
+from workbench.datasets.trust import own_labels
 from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import all_frames
 from workbench.learning.decoder import NoPath, viterbi
 from workbench.learning.graph import Chain, Network
 from workbench.progress import Progress
 from workbench.threads import map_readable
-from workbench.tiers.reference import own_labels
 from workbench.tiers.subphonemes import TIER, TRANSITION_FRAMES, Subphoneme, divided
 
 _ROUNDS = 3

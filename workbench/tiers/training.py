@@ -1,11 +1,13 @@
 """Training a tier recogniser by any recipe."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 from workbench.acoustics.sound import Array
+from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import sampled
 from workbench.errors import WorkbenchError
+from workbench.formats.audio import stretches
 from workbench.learning.graph import count_bigram
 from workbench.phonetics.syllables import SyllableGrammar
 from workbench.phonetics.tier_schemes import TierScheme
@@ -44,6 +46,25 @@ def train_tiers(
     return TierModel(
         system, scheme, None if system.is_encoder else grammar, elements, units, bigrams_of(examples, elements), scorer
     )
+
+
+def sampled_examples(examples: Mapping[Utterance, Example], utterances: Sequence[Utterance]) -> list[Example]:
+    """The sample that `train_tiers` takes of these utterances' examples, found without fetching the rest."""
+    parts = [
+        (utterance, number, audio.duration)
+        for utterance in utterances
+        if utterance in examples
+        for number, audio in enumerate(stretches(utterance.audio) or [utterance.audio])
+    ]
+    chosen = defaultdict(list)
+    for utterance, number, _ in sampled(parts, [duration for _, _, duration in parts], _MOST_SECONDS):
+        chosen[utterance].append(number)
+    return [
+        part
+        for utterance, numbers in chosen.items()
+        for number, part in enumerate(examples[utterance].in_stretches())
+        if number in numbers
+    ]
 
 
 def bigrams_of(examples: Sequence[Example], elements: dict[str, list[str]]) -> dict[str, Array]:

@@ -75,7 +75,7 @@ def pooled(judged: Mapping[str, Mapping[Token, str]]) -> dict[Token, str]:
     return {t: top[0][0] if top and (len(top) < 2 or top[0][1] > top[1][1]) else NOT_SURE for t, top in leaders.items()}
 
 
-def labels_from(source: str, corpus: Corpus, tokens: Sequence[Token], for_training: bool) -> dict[Token, str]:
+def labels_from(source: str, corpus: Corpus, tokens: Iterable[Token], for_training: bool) -> dict[Token, str]:
     """As in Phillips's study, "not sure" is ignored in training and replaced by the transcription in testing."""
     if source == TRANSCRIPTION:
         return {token: token.category for token in tokens}

@@ -1,14 +1,17 @@
 """The ways to train a vowel classifier, and the trained model."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol, Self
 
 import numpy as np
 
 from workbench.acoustics.sound import Array
 from workbench.alignment.phone_model import PhoneModel
+from workbench.datasets.splits import FEWEST
+from workbench.datasets.utterances import Utterance
 from workbench.encoders.frames import sampled
 from workbench.encoders.registry import ENCODERS
 from workbench.errors import WorkbenchError
@@ -20,7 +23,7 @@ from workbench.vowels.encoded import LinearClassifier, encode_vowels
 from workbench.vowels.measurements import Span, is_silent, measure_vowels
 from workbench.vowels.network import Arc, ranking, segment_network
 from workbench.vowels.pairwise import PairwiseClassifier
-from workbench.vowels.tokens import FEWEST, Token, by_utterance, learnable
+from workbench.vowels.tokens import Token, by_utterance, learnable
 
 _MOST_TOKENS, _AT_ONCE = 20_000, 5000  # to train on, and to classify at a time
 
@@ -51,23 +54,34 @@ def measure(recipe: str, audio: AudioFile, spans: Sequence[Span], progress: Prog
 
 def training_sample(labels: Mapping[Token, str]) -> dict[Token, str]:
     """All of them, or from a large corpus, those of a random choice of half-minutes."""
-    groups = defaultdict(list)
-    for token in labels:
-        groups[token.utterance, token.segment.start // 30].append(token)
-    chosen = sampled(list(groups.values()), [len(own) for own in groups.values()], _MOST_TOKENS)
-    return {token: labels[token] for own in chosen for token in own}
+
+    def half_minute(token: Token) -> tuple[Utterance, float]:
+        return token.utterance, token.segment.start // 30
+
+    sizes = Counter(map(half_minute, labels))
+    chosen = set(sampled(list(sizes), list(sizes.values()), _MOST_TOKENS))
+    return {token: labels[token] for token in labels if half_minute(token) in chosen}
+
+
+def fetch_weights(recipe: str, progress: Progress) -> None:
+    """Get the recipe's encoder, if it has one, where the user can see that and cancel."""
+    if recipe in ENCODERS:
+        ENCODERS[recipe].fetch(progress.part(0, 0.02))
+
+
+def measure_utterance(recipe: str, tokens: Sequence[Token], progress: Progress) -> dict[Token, Array]:
+    """Measure the tokens of one utterance, leaving out any that are digital silence."""
+    if not tokens:
+        return {}
+    rows = measure(recipe, tokens[0].utterance.audio, [token.span for token in tokens], progress)
+    return {token: row for token, row in zip(tokens, rows, strict=True) if not is_silent(row)}
 
 
 def measure_tokens(recipe: str, tokens: Sequence[Token], progress: Progress) -> dict[Token, Array]:
-    def one_utterance(own: list[Token]) -> list[tuple[Token, Array]]:
-        return list(
-            zip(own, measure(recipe, own[0].utterance.audio, [t.span for t in own], progress.silent()), strict=True)
-        )
-
-    if recipe in ENCODERS:
-        ENCODERS[recipe].fetch(progress.part(0, 0.02))
-    found = map_readable(one_utterance, by_utterance(tokens).values(), progress, "Measuring vowels")
-    return {token: row for pairs in found for token, row in pairs if not is_silent(row)}
+    fetch_weights(recipe, progress)
+    one = partial(measure_utterance, recipe, progress=progress.silent())
+    found = map_readable(one, by_utterance(tokens).values(), progress, "Measuring vowels")
+    return {token: row for rows in found for token, row in rows.items()}
 
 
 def train_classifier(
@@ -85,6 +99,7 @@ class VowelModel:
     recipe: str
     classifier: Classifier
     finder: PhoneModel | None  # None if it was trained where only vowels are labelled
+    training_audio: list[str] | None = None  # This holds the identity of each recording, if that is on record.
 
     def probabilities(self, audio: AudioFile, spans: Sequence[Span], progress: Progress) -> Array:
         """(spans, categories) probabilities; NaN for a span of digital silence, which is no vowel."""
@@ -115,9 +130,11 @@ class VowelModel:
             "recipe": self.recipe,
             "classifier": self.classifier.state(),
             "finder": self.finder and self.finder.state(),
+            "training_audio": self.training_audio,
         }
 
     @classmethod
     def from_state(cls, state: State) -> "VowelModel":
         classifier = _classifier_type(state["recipe"]).from_state(state["classifier"])
-        return cls(state["recipe"], classifier, state["finder"] and PhoneModel.from_state(state["finder"]))
+        finder = state["finder"] and PhoneModel.from_state(state["finder"])
+        return cls(state["recipe"], classifier, finder, state.get("training_audio"))

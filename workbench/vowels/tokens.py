@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.corpus.corpus import Corpus
+from workbench.datasets.splits import FEWEST
 from workbench.datasets.utterances import Segment, Utterance
 from workbench.progress import Progress
 
 TRANSCRIPTION = "transcription"
-FEWEST = 2  # examples from which a category can be learnt
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Token:
     utterance: Utterance
     segment: Segment
