@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from workbench.corpus.corpus import Corpus
+from workbench.datasets.splits import FEWEST
 from workbench.datasets.utterances import Segment, Utterance
 from workbench.phonetics import ipa
 from workbench.progress import Progress
 
 TRANSCRIPTION = "transcription"
-FEWEST = 2  # examples from which a category can be learnt
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Token:
     utterance: Utterance
     segment: Segment
