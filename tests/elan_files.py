@@ -64,9 +64,16 @@ RICH = _document(
 
 
 def transcribed_in_elan(duration):
-    """One utterance, on a tier whose name is not its participant's."""
+    """One utterance, on a tier whose name is not its participant's, and its words, which have no times."""
     tier = f'<TIER TIER_ID="tx" LINGUISTIC_TYPE_REF="root" PARTICIPANT="A. B.">{_aligned("a1", 1, 2, SENTENCE)}</TIER>'
-    return _document([0, int(duration * 1000) - 20], tier + '<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="root"/>', origin=20)
+    words = "".join(
+        _dependent(f"w{number}", "a1", word, f'PREVIOUS_ANNOTATION="w{number - 1}"' if number else "")
+        for number, word in enumerate(SENTENCE.split())
+    )
+    tier += f'<TIER TIER_ID="words" LINGUISTIC_TYPE_REF="pieces" PARENT_REF="tx">{words}</TIER>'
+    types = '<LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="root"/>' + _type("pieces", "Symbolic_Subdivision")
+    constraint = '<CONSTRAINT STEREOTYPE="Symbolic_Subdivision"/>'
+    return _document([0, int(duration * 1000) - 20], tier + types + constraint, origin=20)
 
 
 def canonical(path):

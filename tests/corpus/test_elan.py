@@ -105,7 +105,7 @@ def test_children_follow_a_parent_that_moves(eaf):
     assert 'TIME_VALUE="1400"' in eaf.read_text()
     assert spoken(document.annotation["words"]) == [(0.5, 1, "the"), (1, 1.8, "cats")]
     assert spoken(read_annotation(eaf)["gloss"]) == [(1.4, 1.8, "PL")]
-    assert any("“translation” has taken" in notice for notice in document.notices)
+    assert any("“gloss”, “translation”" in notice for notice in document.notices)
 
 
 def test_a_split_morpheme_and_a_renamed_tier_keep_their_children(eaf):
@@ -235,6 +235,7 @@ def test_aligned_words_and_phones_become_children_and_stay_the_models(tmp_path, 
         [each.get(key) for key in ("TIER_ID", "PARENT_REF", "PARTICIPANT")] for each in lawful(eaf).iter("TIER")
     ] == [
         ["tx", None, "A. B."],
+        ["words", "tx", None],
         ["A. B. - words", "tx", "A. B."],
         ["A. B. - phones", "A. B. - words", "A. B."],
     ]
@@ -244,7 +245,7 @@ def test_aligned_words_and_phones_become_children_and_stay_the_models(tmp_path, 
     document.save_to_elan()
     (folder / "workbench.toml").write_text("version = 1\nsave_to_elan = true\n")
     workbench.align(folder, out=folder, progress=(progress := Progress()))
-    _, words, phones = read_annotation(eaf).tiers
+    *_, words, phones = read_annotation(eaf).tiers
     assert [label.text for own in (words, phones) for label in own.labelled if label.source == "person"] == ["fudge"]
     assert lawful(eaf).findall("TIER")
     assert (progress.problems, list(folder.glob("*.TextGrid"))) == ([], [])

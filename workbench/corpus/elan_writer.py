@@ -45,7 +45,8 @@ class ElanWriter:
             self._keep_in_step(textgrid, replace(edited, annotation=own), eaf, written, reason)
         elif annotation.checked or path_for(eaf).exists():  # A scan looks here for the recordings that are checked.
             write_atomically(path_for(eaf), render_record(LabelRecord(annotation.checked)))
-        return [f"“{name}” has taken the times that its parent tier gives it in ELAN." for name in retimed]
+        names = ", ".join(f"“{name}”" for name in retimed)
+        return [f"As in ELAN, these tiers have taken times from their parents: {names}."] if retimed else []
 
     def _keep_in_step(self, textgrid: Path, own: Stored, eaf: Path, theirs: Annotation, reason: str) -> None:
         """Make a TextGrid hold `own`, and note that it agrees with the EAF, so that later edits to either are kept."""

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import MISMATCHES, holds_work
 from workbench.corpus.settings import Settings
@@ -138,10 +140,25 @@ def _word_tiers(tiers: dict[int, Tier], settings: Settings, phones: Found) -> Fo
         found = _named(tiers, [settings.word_tier]) or _aligners(tiers, "words")
     else:
         sentences = {index for index in _named(tiers, _SENTENCE_NAMES) if _is_mostly_sentences(tiers[index])}
-        found = _named({index: tier for index, tier in tiers.items() if index not in sentences}, _WORD_NAMES)
+        left_out = sentences | _untimed(tiers)
+        found = _named({index: tier for index, tier in tiers.items() if index not in left_out}, _WORD_NAMES)
     if len(found) == 1 == len(phones):  # They are one person's, however each is named.
         return {index: (speaker, name) for index, (_, name) in found.items() for speaker, _ in phones.values()}
     return found
+
+
+def _untimed(tiers: dict[int, Tier]) -> set[int]:
+    """The tiers whose labels merely share each sentence's time equally, as ELAN shows words that are not aligned."""
+    even = {index for index, tier in tiers.items() if not tier.model and _is_evenly_divided(tier)}
+    has_sentences = even and any(_is_mostly_sentences(tier) for index, tier in tiers.items() if index not in even)
+    return even if has_sentences else set()
+
+
+def _is_evenly_divided(tier: Tier) -> bool:
+    """Whether most neighbours are equally long, but for rounding to the millisecond."""
+    has_text = tier.labels.has_text()
+    differences = np.diff(tier.labels.ends - tier.labels.starts)[has_text[:-1] & has_text[1:]]
+    return bool((np.abs(differences) < 0.0015).sum() >= max(2, len(differences) / 2))
 
 
 def _is_mostly_sentences(tier: Tier) -> bool:
