@@ -296,3 +296,15 @@ def test_a_missing_qt_library_names_its_package(monkeypatch):
     monkeypatch.setattr(start, "_loads", lambda library: "cursor" not in library)
     with pytest.raises(WorkbenchError, match=r"apt install libxcb-cursor0$"):
         start.check_linux_desktop()
+
+
+def test_praats_trigraphs_are_drawn_as_their_symbols(app, folder):
+    def picture(words, phones):
+        tiers = [tier("words", [0, 0.5, 1.5, 2], words), tier("phones", [0, 0.5, 1, 1.5, 2], phones)]
+        write_annotation(Annotation.of(tiers), folder / "a.TextGrid")
+        app.restart()
+        app.open(folder / "a.wav").draw()
+        assert [label.text for label in app.state.annotation["phones"].labels] == phones.split("|")
+        return app.view.grab().toImage()
+
+    assert picture(r"|\sh\ae|", r"|\sh|\ae|") == picture("|ʃæ|", "|ʃ|æ|") != picture("|ʃæ|", "|ʃ|a|")
