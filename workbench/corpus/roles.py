@@ -15,6 +15,7 @@ from workbench.phonetics.transcripts import words_in
 
 SPEECH = "speech"  # This tier holds end points.
 END_POINTER = "end-pointer"  # It records its model under this name.
+_SAMPLE_LABELS = 500  # So many distinct labels show whether a tier holds phones.
 _PHONE_NAMES = ("phones", "phone", "phonetic", "phn", "segments", "segment", "mau", "phon", "phonemes", "phoneme")
 _WORD_NAMES = ("words", "wrd", "ort-mau", "text", "word", "orthography", "ort")
 _SENTENCE_NAMES = ("text", "orthography", "ort")  # People use these for sentences as well as for words.
@@ -130,8 +131,8 @@ def _phone_tiers(tiers: dict[int, Tier], settings: Settings, is_alone: bool) -> 
     if (found := _named(tiers, _PHONE_NAMES)) or not is_alone or not tiers or _named(tiers, ["words", SPEECH]):
         return found
     labels = {settings.label_map.get(text.strip(), text) for text in tiers[0].labels.distinct_texts if text.strip()}
-    phone_set = built_in(guess_phone_set(labels))
-    is_phones = sum(map(phone_set.is_usual, labels)) > 0.7 * len(labels)
+    sample = sorted(labels)[:: 1 + len(labels) // _SAMPLE_LABELS]
+    is_phones = built_in(guess_phone_set(sample)).fit(sample) > 0.7 * len(sample)
     return {0: ("", tiers[0].name)} if is_phones else {}
 
 
