@@ -28,7 +28,7 @@ def read_dataset(corpus: Corpus, progress: Progress) -> Dataset:
     utterances = read_utterances(corpus, progress.part(0, 0.5), keep=partial(StoredUtterance.of, store=store))
     if (dataset := Dataset.choose(corpus, store, utterances, progress)).labelled:
         return dataset
-    if spoken := [each for each in utterances if turns(corpus.catalogue.settings, each.recording, each.annotation)]:
+    if spoken := [each for each in utterances if turns(corpus.conventions, each.recording, each.annotation)]:
         dataset = aligned_dataset(corpus, spoken, corpus_model(corpus.conventions), progress.part(0.5, 1))
     if not dataset.labelled:
         cause = "no recording has phone labels or a transcript; name the phone tier in the corpus settings"
