@@ -91,7 +91,6 @@ class Aligner:
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
     others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
-    trust: float = 1.0  # A mismatch needs so many times the usual evidence.
 
     def align(
         self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
@@ -123,7 +122,7 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        mismatch_cost = None if self.tolerance is None else -_MISMATCH_COST * self.trust
+        mismatch_cost = None if self.tolerance is None else -_MISMATCH_COST
         built = TranscriptNetwork.of(words, self.cache.model.phones, self.is_broad, mismatch_cost)
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)

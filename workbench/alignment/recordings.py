@@ -174,9 +174,7 @@ class CorpusAligner:
         if turn.is_fixed:
             words[0] = words[0]._replace(may_follow_pause=False)
             words[-1] = words[-1]._replace(may_precede_pause=False)
-        # A person who timed a turn has heard its words, so a model that does not know the language must be surer.
-        trust = self.tolerance / _TOLERANCE if turn.is_timed else 1.0
-        aligner = Aligner(cache, None) if turn.is_fixed else Aligner(cache, self.tolerance, others=others, trust=trust)
+        aligner = Aligner(cache, None) if turn.is_fixed else Aligner(cache, self.tolerance, others=others)
         try:
             return aligner.align(words, progress, turn.start, turn.end)
         except NoPath:
