@@ -14,7 +14,8 @@ import scipy.linalg
 
 from workbench.acoustics.sound import Array
 from workbench.datasets.voices import BANDS, CLIP, LEVEL_BANDS, MODEL, spread, summary, voiced_frames
-from workbench.formats.audio import AUDIO_SUFFIXES, AudioFile
+from workbench.formats.audio import AudioFile
+from workbench.formats.media_names import AUDIO_SUFFIXES
 from workbench.formats.model_file import write_model
 
 DIRECTIONS = 12

@@ -140,3 +140,26 @@ def test_a_mismatch_that_was_deleted_stays_deleted_and_one_that_is_mended_goes(t
     assert not realigned(grid)["mismatches"].labels
     grid.with_suffix(".txt").write_text(JUDGE)
     assert not realigned(grid).find("mismatches")
+
+
+def test_a_speaker_whose_turn_is_given_to_another_keeps_no_model_labels(tmp_path):
+    grid = transcribed(tmp_path / "a.flac")
+    grid.with_suffix(".txt").unlink()
+    turns = [tier("Ann", [0, 1.1, 3], "the judge took a|"), tier("Bob", [0, 1.1, 3], "|short pause before she spoke")]
+    write_annotation(Annotation.of(turns), grid)
+    assert len(texts(realigned(grid)["Bob - words"])) == 5
+    in_praat(grid, ("Set interval text", 1, 2, "short pause before she spoke"), ("Set interval text", 2, 2, ""))
+    after = realigned(grid)
+    assert (texts(after["Ann - words"]), after["Bob - words"].is_blank, after["Bob - phones"].is_blank) == (
+        WORDS,
+        True,
+        True,
+    )
+
+
+def test_a_correction_made_in_elan_leaves_no_gap_between_phones(grid):
+    blanks = len(read_annotation(grid)["phones"].labels) - len(texts(read_annotation(grid)["phones"]))
+    (eaf,) = workbench.convert(grid, grid.with_suffix(".eaf"))
+    eaf.write_text(eaf.read_text("utf-8").replace(">AO1<", ">AA1<"), "utf-8")
+    phones = realigned(grid)["phones"]
+    assert ("AO1" in texts(phones), len(phones.labels) - len(texts(phones))) == (False, blanks)

@@ -207,3 +207,22 @@ def test_a_type_checker_knows_the_public_functions(tmp_path):
     found = subprocess.run(command, cwd=DEMO.parents[1], capture_output=True, text=True).stdout
     assert 'Unexpected keyword argument "nonsense"' in found
     assert 'incompatible type "int"' in found
+
+
+def test_labels_in_an_output_folder_are_never_measured_on_another_recording(tmp_path):
+    transcribed(tmp_path / "one/c/a.flac")
+    transcribed(tmp_path / "two/c/a.flac", "slt/sentence-2")
+    workbench.align(tmp_path / "one/c", out=tmp_path / "one/out")
+    copy = shutil.copytree(tmp_path / "one/out", tmp_path / "two/out")
+    assert Corpus(copy).catalogue.recordings[0].audio == tmp_path / "one/c/a.flac"
+    transcribed(tmp_path / "one/c/a.flac", "slt/sentence-3")
+    with pytest.raises(WorkbenchError, match="is not the recording that was labelled"):
+        workbench.measure(copy)
+
+
+def test_a_converted_textgrid_never_hides_the_labels_that_a_recording_has(grid, tmp_path):
+    transcribed(tmp_path / "d/a.flac").with_suffix(".phn").write_text("0 16000 aa\n")
+    with pytest.raises(WorkbenchError, match="different tier “phones”"):
+        convert(grid, tmp_path / "d/a.TextGrid")
+    convert(grid, tmp_path / "d/a.TextGrid", tier="words")
+    assert [own.name for own in read_annotation(tmp_path / "d/a.TextGrid").tiers] == ["phones", "words"]

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import workbench
-from tests.helpers import DEMO, in_praat, plain, tier, transcribed
+from tests.helpers import DEMO, JUDGE, in_praat, plain, tier, transcribed
 from workbench import Annotation, Corpus, Role, WorkbenchError, convert, read_annotation, write_annotation
 from workbench.annotation import edits
 from workbench.corpus.roles import identified
@@ -51,13 +51,13 @@ def test_a_bare_textgrid_on_another_computer_is_neither_a_persons_nor_replaced(g
     assert plain(read_annotation(copy)) == plain(read_annotation(grid))
 
 
-def test_an_earlier_state_that_is_put_back_is_the_models_again(tmp_path):
+def test_an_earlier_state_that_is_put_back_is_not_covered_by_a_later_check(tmp_path):
     grid = transcribed(tmp_path / "a.flac")
     workbench.align(tmp_path, out=tmp_path)
     backup, aligned = grid.read_bytes(), read_annotation(grid)
     write_annotation(edits.mark_checked(aligned.with_tier(0, edits.set_text(aligned["words"], 2, "fudge")), True), grid)
     grid.write_bytes(backup)
-    assert not any(label.trusted for label in read_annotation(grid)["words"].labels)
+    assert [label.text for label in read_annotation(grid)["words"].labelled if not label.trusted] == ["judge"]
 
 
 def test_a_persons_tier_on_a_models_boundaries_is_a_persons(grid):
@@ -105,3 +105,40 @@ def test_roles_and_speakers_are_read_from_names(names, expected):
 def test_a_tier_called_text_holds_words_or_sentences():
     found = [identified(Annotation.of([tier("Text", [0, 1, 2], own)]), Settings()) for own in ("so|what", "so what|")]
     assert [annotation.tiers[0].role for annotation in found] == [Role.WORDS, Role.UTTERANCES]
+
+
+def test_a_correction_that_restores_an_earlier_result_is_kept(tmp_path):
+    grid = transcribed(tmp_path / "a.flac")
+    for text in (JUDGE, JUDGE.replace("pause", "paws")):  # The two sound the same, so only the word differs.
+        grid.with_suffix(".txt").write_text(text)
+        workbench.align(tmp_path, out=tmp_path)
+    index = [label.text for label in read_annotation(grid)["words"].labels].index("paws")
+    in_praat(grid, ("Set interval text", 1, index + 1, "pause"))
+    workbench.align(tmp_path, out=tmp_path)
+    assert read_annotation(grid)["words"].labels[index].text == "pause"
+
+
+@pytest.mark.parametrize("with_record", [True, False])
+@pytest.mark.parametrize("command", [("Shift times by", 0.01234567891), ("Scale times to", 0, 3.3)])
+def test_shifting_or_scaling_in_praat_does_not_make_labels_a_persons(grid, command, with_record):
+    if not with_record:
+        grid.with_suffix(".workbench.json").unlink()
+    in_praat(grid, command)
+    assert by_people(grid) == ["fudge"]
+    assert not any(label.trusted for own in read_annotation(grid).tiers for label in own.labelled)
+
+
+def test_a_file_that_was_open_in_praat_during_a_realignment_gains_no_hand_labels(tmp_path):
+    grid = transcribed(tmp_path / "a.flac")
+    workbench.align(tmp_path, out=tmp_path)
+    opened = grid.read_bytes()
+    grid.with_suffix(".txt").write_text(JUDGE.replace("short", "shorter"))
+    workbench.align(tmp_path, out=tmp_path, progress=workbench.Progress())
+    grid.write_bytes(opened)
+    in_praat(grid, ("Set interval text", 2, 3, "ZH"))
+    assert by_people(grid) == ["ZH"]
+
+
+def test_a_lone_tier_of_marks_is_not_taken_for_phones():
+    found = [identified(Annotation.of([tier("mine", [0, 1, 2], own)]), Settings()) for own in ("p|", "p|aa")]
+    assert [annotation.tiers[0].role is Role.PHONES for annotation in found] == [False, True]

@@ -13,10 +13,9 @@ from workbench.annotation.label import Source
 from workbench.annotation.label_array import Array
 from workbench.annotation.model import Tier
 from workbench.annotation.regions import runs
+from workbench.annotation.tiling import ROUNDING
 from workbench.corpus.turns import Turn
 from workbench.phonetics.lexicon import Lexicon
-
-_ROUNDING = 1e-6
 
 
 def over_corrected_phones(words: Tier, phones: Tier | None) -> Array:
@@ -24,8 +23,8 @@ def over_corrected_phones(words: Tier, phones: Tier | None) -> Array:
     if not phones or not phones.model:
         return np.zeros(len(words.labels), bool)
     touched = phones.labels.where(~phones.is_untouched)
-    begun = touched.starts.searchsorted(words.labels.ends - _ROUNDING)
-    return begun > touched.ends.searchsorted(words.labels.starts + _ROUNDING)
+    begun = touched.starts.searchsorted(words.labels.ends - ROUNDING)
+    return begun > touched.ends.searchsorted(words.labels.starts + ROUNDING)
 
 
 def following_phones(words: Tier, phones: Tier | None) -> Tier:
@@ -38,7 +37,7 @@ def following_phones(words: Tier, phones: Tier | None) -> Tier:
         phone = phones.labels[phones.index_at(right.start)]
         edges = (phone.start, phone.start_source), (phone.end, phone.end_source)
         placed = [time for time, source in edges if source is Source.PERSON and left.start < time < right.end]
-        if placed and phones.boundary_at(right.start) is None:
+        if placed and phones.boundary_at(right.start, ROUNDING) is None:
             time = min(placed, key=lambda edge: abs(edge - right.start))
             words = words.spliced(index - 1, 2, [left._replace(end=time), right._replace(start=time)])
     return words

@@ -13,6 +13,7 @@ from workbench.alignment.transcript_network import Word
 from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Annotation, Role, Tier, start_of
 from workbench.annotation.results import MISMATCHES, holds_work, is_protected, model_tier, with_results
+from workbench.annotation.tiling import ROUNDING
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.recordings import Recording
 from workbench.corpus.speaker_channels import speech_in
@@ -117,7 +118,9 @@ class CorpusAligner:
         result, caches, parts = Aligned(original), dict[int, PosteriorCache](), dict[str, _Part]()
         with blaming(recording.audio):
             channels = channels_of_turns(self.corpus.catalogue, recording, said, self.model, self.words, progress)
-        for speaker in dict.fromkeys(turn.speaker for turn in said):
+        # A speaker who has no turns any more keeps only what a person has touched.
+        earlier = [tier.speaker for tier in onto.tiers if tier.role in _ROLES and tier.model and tier.speaker]
+        for speaker in dict.fromkeys([*(turn.speaker for turn in said), *earlier]):
             audio = self.corpus.catalogue.audio(recording, speaker, channels)
             cache = caches.setdefault(audio.channel, PosteriorCache(self.model, audio))
             own = [turn for turn in said if turn.speaker == speaker]
@@ -162,11 +165,11 @@ class CorpusAligner:
         for word, has_corrected_phones in zip(words.labels.where(is_held), is_corrected[is_held], strict=True):
             part.labels[Role.WORDS].append(word)
             if phones and has_corrected_phones:
-                indices = phones.indices_between(*word.span)
+                indices = phones.indices_between(word.start + ROUNDING, word.end - ROUNDING)
                 own = retimed_between_corrections(cache, self.corpus.conventions, phones, indices, progress)
                 part.labels[Role.PHONES] += _within(own, word)
             elif texts := [in_capitals.get(text, text) for text in self.corpus.conventions.lexicon.words(word.text)]:
-                part.turns.append(Turn(said[0].speaker, *word.span, texts, is_fixed=True))
+                part.turns.append(Turn(words.speaker, *word.span, texts, is_fixed=True))
         return part
 
     def _aligned_turn(self, cache: PosteriorCache, turn: Turn, progress: Progress, others: Tier = NOBODY) -> Alignment:
@@ -242,6 +245,12 @@ def _speech_of_others(said: list[Turn], speaker: str) -> Tier:
 
 
 def _within(phones: list[Label], word: Label) -> list[Label]:
-    """The phones whose middle lies in a word, cut off at its edges."""
-    own = (phone for phone in phones if word.start <= phone.middle < word.end)
-    return [phone._replace(start=max(phone.start, word.start), end=min(phone.end, word.end)) for phone in own]
+    """The phones whose middle lies in a word, cut off at its edges, or stretched to those they miss by rounding."""
+    return [
+        phone._replace(
+            start=word.start if phone.start < word.start + ROUNDING else phone.start,
+            end=word.end if phone.end > word.end - ROUNDING else phone.end,
+        )
+        for phone in phones
+        if word.start <= phone.middle < word.end
+    ]

@@ -67,14 +67,15 @@ class Comparison:
         return (partners >= 0) & (self.tier.labels.codes_in(recorded) == np.append(recorded.codes, 0)[partners])
 
     @cached_property
-    def _is_unchanged(self) -> Array:
+    def is_unchanged(self) -> Array:
+        """Whether each label has the text and both the times of one on record."""
         return self._has_same_text(self._by_start) & (self._by_start == self._by_end)
 
     @cached_property
     def shared_labels(self) -> int:
         """How many labels that are more than blank are the same in both."""
         has_text = self.tier.labels.has_text()
-        return int((has_text if self.is_exact else has_text & self._is_unchanged).sum())
+        return int((has_text if self.is_exact else has_text & self.is_unchanged).sum())
 
     @property
     def is_related(self) -> bool:
@@ -131,7 +132,7 @@ class Comparison:
         # A label keeps its text's source while one of its boundaries moves, as it does in the editor.
         moved_end = self._has_same_text(by_start) & (by_end < 0) & (start_source != _PERSON) & own.has_text()
         moved_start = self._has_same_text(by_end) & (by_start < 0) & (end_source != _PERSON) & own.has_text()
-        same = np.where(self._is_unchanged | moved_end, by_start, np.where(moved_start, by_end, -1))
+        same = np.where(self.is_unchanged | moved_end, by_start, np.where(moved_start, by_end, -1))
         return own.with_columns(
             source=recorded("source", same, _PERSON),
             accepted=recorded("accepted", same, False),

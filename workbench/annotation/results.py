@@ -12,6 +12,7 @@ from workbench.annotation.label import Label, Source
 from workbench.annotation.label_array import Labels
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.regions import runs
+from workbench.annotation.tiling import ROUNDING
 
 MISMATCHES = "mismatches"  # The aligner marks on this tier where a transcript does not fit.
 _NEAR = 0.05  # Boundaries or points within this many seconds are taken to be the same one, placed differently.
@@ -106,7 +107,7 @@ def _filling(run: Labels, result: Tier) -> Labels:
     found = result.between(start, end)
     belongs = (found.middles >= start) & (found.middles < end)
     shared = found.ends.clip(None, end) - found.starts.clip(start, None)
-    belongs |= ~found.has_text() & (shared > 1e-6) if result.role in _SEQUENCES else shared > _NEAR
+    belongs |= ~found.has_text() & (shared > ROUNDING) if result.role in _SEQUENCES else shared > _NEAR
     if not (found := found.where(belongs)):
         return run
     return found.with_columns(start=np.append(start, found.starts[1:]), end=np.append(found.ends[:-1], end))

@@ -27,12 +27,14 @@ from workbench.corpus.label_files import (
 from workbench.corpus.label_writer import HOLDS_MORE, SAVING, LabelWriter, readable_record
 from workbench.corpus.recordings import Recording
 from workbench.corpus.roles import identified
+from workbench.corpus.scanning import recording_at
 from workbench.corpus.settings import Settings, find_settings
 from workbench.corpus.versions import Version, versions_of
 from workbench.errors import FileError, blaming
 from workbench.formats.audio import AudioFile
 from workbench.formats.label_record import LabelRecord, Origin, path_for
 from workbench.formats.labels import format_to_write, holds_only_labels, rendered_files
+from workbench.formats.media_names import audio_beside
 from workbench.outputs import check_output, remember_output
 from workbench.progress import Progress
 from workbench.storage import Stamp, is_writable, keep_beside, read_bytes, stamp, user_folder
@@ -234,6 +236,10 @@ class LabelStore:
     def _add_copies(self, annotation: Annotation, source: Path, path: Path) -> None:
         is_there = path.exists() and path.stat().st_size
         stored = read_file(path, self._unrecorded) if is_there else Stored(annotation.with_tiers(()), LabelRecord())
+        if not is_there and (audio := audio_beside(path)) and not is_beside(source, path):
+            # A new TextGrid would hide the recording's other labels, so it starts from those.
+            own = read_stored(recording_at(audio), self._unrecorded)
+            stored = own if own.annotation.tiers else stored
         key = source.suffix.lower() if is_beside(source, path) else source.name
         known = stored.record.origins[key].tiers if key in stored.record.origins else {}
         with blaming(path):

@@ -19,7 +19,7 @@ from workbench.corpus.recordings import Recording
 from workbench.corpus.scanning import recording_at
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
-from workbench.formats.label_record import LabelRecord, Origin, path_for
+from workbench.formats.label_record import LabelRecord, Origin, lasts, path_for
 from workbench.formats.media_names import audio_beside
 
 _CORPUS = "corpus"
@@ -86,10 +86,16 @@ class Destination:
         if not target.output_folder:  # The folder is a corpus of its own.
             return stored, []
         annotation, record, clashes = stored.annotation, stored.record, list[str]()
-        earlier = next(filter(Path.is_file, (target.output_folder / name for name in record.audio)), None)
-        if earlier and not _is_same_recording(earlier, recording.audio):
+        places = (target.output_folder / name for name in record.audio)
+        earlier = next((path for path in places if path.is_file() and lasts(path, record.audio_seconds)), None)
+        if not lasts(recording.audio, record.audio_seconds) or (
+            earlier and not _is_same_recording(earlier, recording.audio)
+        ):
             if any(map(holds_work, annotation.tiers)):
-                raise FileError(target.textgrid, f"holds labels of {earlier.resolve()}; choose another folder")
+                raise FileError(
+                    target.textgrid,
+                    f"holds labels of {earlier.resolve() if earlier else 'another recording'}; choose another folder",
+                )
             annotation, record = Annotation.of([]), LabelRecord()
         if self.copies or _CORPUS in record.origins:
             known = record.origins[_CORPUS].tiers if _CORPUS in record.origins else {}
@@ -97,7 +103,11 @@ class Destination:
             annotation, baseline, clashes = refreshed(annotation, originals, known, _CORPUS)
             record = replace(record, origins=record.origins | {_CORPUS: Origin([], baseline)})
         if self.links:
-            record = replace(record, audio=_links(recording.audio, path_for(target.textgrid)))
+            record = replace(
+                record,
+                audio=_links(recording.audio, path_for(target.textgrid)),
+                audio_seconds=AudioFile(recording.audio).duration,
+            )
         return Stored(annotation, record), clashes
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import MISMATCHES, holds_work
 from workbench.corpus.settings import Settings
+from workbench.phonetics import ipa
 from workbench.phonetics.phone_sets import built_in, guess_phone_set
 from workbench.phonetics.transcripts import words_in
 
@@ -132,7 +133,9 @@ def _phone_tiers(tiers: dict[int, Tier], settings: Settings, is_alone: bool) -> 
         return found
     labels = {settings.label_map.get(text.strip(), text) for text in tiers[0].labels.distinct_texts if text.strip()}
     sample = sorted(labels)[:: 1 + len(labels) // _SAMPLE_LABELS]
-    is_phones = built_in(guess_phone_set(sample)).fit(sample) > 0.7 * len(sample)
+    phone_set = built_in(guess_phone_set(sample))
+    has_vowel = any(ipa.is_vowel(phone.ipa) for phone in map(phone_set.phone, sample) if phone)
+    is_phones = has_vowel and phone_set.fit(sample) > 0.7 * len(sample)  # Marks such as "p" or "H" alone are not.
     return {0: ("", tiers[0].name)} if is_phones else {}
 
 

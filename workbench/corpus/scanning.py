@@ -96,11 +96,8 @@ def _linked_recording(folder: Path, prefix: str, names: list[str]) -> Recording 
     grid = next((folder / name for name in names if _suffix(name) == ".textgrid"), None)
     if not grid or not (record := label_record.path_for(grid)).exists():
         return None
-    if not (places := label_record.linked_audio(record)):
+    if not (audio := label_record.linked_audio(record)):
         return None
-    if not (audio := next(filter(Path.is_file, map(as_spelt_on_disk, places)), None)):
-        raise FileError(grid, f"its recording is no longer at {places[-1]}; put the two side by side")
-    audio = audio.parent.resolve() / audio.name
     own = _recording(folder, prefix, grid.stem + audio.suffix, names, ())
     texts = (as_spelt_on_disk(audio.with_suffix(suffix)) for suffix in (".lab", ".txt", ".TXT"))
     transcripts = [] if own.transcript_file() else [path for path in texts if path.is_file() and is_transcript(path)]

@@ -22,7 +22,6 @@ class Turn(NamedTuple):
     end: float | None  # None is the end of the recording.
     words: list[str]
     is_fixed: bool = False  # Its first word starts, and its last word ends, exactly at its edges.
-    is_timed: bool = False  # Its start and end come from a tier, or from a transcript that bounds its turns.
     is_rough: bool = False  # It has yet to be placed. Its start is the last time stamp at or before it.
     text: str = ""  # This is how its words were typed, if they were.
 
@@ -77,7 +76,7 @@ def _timed_turns(passages: Sequence[Passage], lexicon: Lexicon) -> list[Turn]:
     by_speaker: dict[str, list[Turn]] = {passage.speaker: [] for passage in passages}
     for passage, words in zip(ordered, _words_of(ordered, lexicon), strict=True):
         if words:
-            turn = Turn(passage.speaker, passage.start or 0.0, passage.end, words, is_timed=True, text=passage.text)
+            turn = Turn(passage.speaker, passage.start or 0.0, passage.end, words, text=passage.text)
             by_speaker[passage.speaker].append(turn)
     return [turn for own in by_speaker.values() for turn in own]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.annotation.label import Source
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.corpus.catalogue import Catalogue
 from workbench.corpus.conventions import Conventions
@@ -21,6 +22,7 @@ from workbench.phonetics.phone_sets import NOISE
 from workbench.progress import Progress, Remarks
 
 _OVERRUN = 0.5  # Speech labels that outlast their audio by more seconds than this are taken for another file's.
+_ROUNDING = 0.02  # Our aligner's labels never outlast their audio by more than this.
 
 
 class Segment(NamedTuple):
@@ -218,7 +220,9 @@ def _segments(utterance: Utterance, conventions: Conventions, progress: Progress
     for label in tier.labels:
         if (phone := conventions.phone(label.text)) is None:
             unknown.setdefault(label.text, label.start)
-        elif phone.ipa and label.end > duration + _OVERRUN:
+        elif phone.ipa and label.end > duration + (
+            _ROUNDING if tier.model and label.end_source is Source.MODEL else _OVERRUN
+        ):
             raise fault(f"phones run to {tier.labelled[-1].end:.2f} s, but the audio ends at {duration:.2f} s")
         elif not phone.ipa and any(each.text for other in others for each in other.between(*label.span)):
             continue

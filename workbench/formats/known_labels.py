@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.annotation.label_array import Array
+from workbench.annotation.likeness import model_shapes, shapes
 from workbench.annotation.model import Tier
 from workbench.annotation.results import holds_work
 from workbench.database import Database
@@ -57,6 +58,15 @@ def _keys(tier: Tier, count: int) -> list[int]:
     return [boundaries, *lowest.tolist()]
 
 
+def _lowest(hashes: Array, count: int) -> list[int]:
+    return (hashes if len(hashes) <= count else np.partition(hashes, count)[:count]).tolist()
+
+
+def _keys_to_keep(tier: Tier) -> list[int]:
+    """A long tier keeps one shape in fifty, so that a part cut from it and timed afresh is found too."""
+    return [*_keys(tier, _KEYS_KEPT), *_lowest(model_shapes(tier), _KEYS_KEPT + len(tier.labels) // 50)]
+
+
 def _identity(tier: Tier) -> bytes:
     """A digest of a tier's times and texts."""
     labels, text_hashes, digest = tier.labels, _text_hashes(tier.labels.texts), hashlib.sha1()
@@ -89,7 +99,7 @@ def remember(tiers: Iterable[Tier], path: Path, by_person: bool) -> None:
     _INDEX.change(
         ("DELETE FROM tiers WHERE identity = ? OR lineage = ?", [(key, lineage) for key, lineage, _ in rows]),
         ("INSERT INTO tiers VALUES (?, ?, ?)", [*rows]),
-        ("REPLACE INTO keys VALUES (?, ?)", [(n, key) for key, tier in new.items() for n in _keys(tier, _KEYS_KEPT)]),
+        ("REPLACE INTO keys VALUES (?, ?)", [(n, key) for key, tier in new.items() for n in _keys_to_keep(tier)]),
     )
     if any(size > MOST_BYTES for (size,) in _INDEX.query(_BYTES_USED)):
         oldest = "SELECT rowid FROM tiers ORDER BY rowid LIMIT (SELECT 1 + count(*) / 10 FROM tiers)"
@@ -102,7 +112,7 @@ def similar_tiers(tier: Tier) -> list[Tier]:
         "SELECT record FROM tiers JOIN (SELECT identity, count(*) AS shared FROM keys "
         "WHERE key IN (SELECT value FROM json_each(?)) GROUP BY identity) USING (identity) "
         "ORDER BY shared DESC, tiers.rowid DESC LIMIT ?",
-        json.dumps(_keys(tier, _KEYS_TRIED)),
+        json.dumps([*_keys(tier, _KEYS_TRIED), *_lowest(shapes(tier.labels[:_LARGE].compacted()), _KEYS_TRIED)]),
         _CANDIDATES,
     )
     return [known for (record,) in rows for known in parse_record(record, Path("known-labels.sqlite")).tiers]

@@ -12,6 +12,8 @@ import msgspec
 from workbench.annotation.copies import Copied
 from workbench.annotation.label import Source
 from workbench.annotation.model import Tier
+from workbench.errors import FileError
+from workbench.formats.audio import AudioFile
 from workbench.formats.tier_json import tier_from_json, tier_to_json
 from workbench.formats.versioned import blaming_damage, check_version, to_json
 from workbench.storage import as_spelt_on_disk, opened, read_bytes, returnable_memory
@@ -35,6 +37,7 @@ class LabelRecord:
     audio: tuple[str, ...] = ()  # Labels in an output folder name their recording, by a relative and an absolute path.
     origins: dict[str, Origin] = field(default_factory=dict)  # The keys are extensions, or "corpus".
     tiers: tuple[Tier, ...] = ()
+    audio_seconds: float = 0.0  # This tells the recording named in `audio` from another of the same name.
     participants: dict[str, str] = field(default_factory=dict)  # ELAN has these for tiers, and a TextGrid has not.
 
 
@@ -43,6 +46,7 @@ class _Heading(msgspec.Struct):
     checked: bool = False
     audio: tuple[str, ...] = ()
     origins: dict[str, Origin] = {}
+    audio_seconds: float = 0.0
     participants: dict[str, str] = {}
     tiers: msgspec.Raw = msgspec.Raw(b"[]")
 
@@ -74,10 +78,23 @@ def is_checked(labels: Path) -> bool:
     return False
 
 
-def linked_audio(record: Path) -> tuple[Path, ...]:
-    """The places at which the recording may be, if the record is in an output folder."""
+def linked_audio(record: Path) -> Path | None:
+    """The recording whose labels these are, if the record is in an output folder. It must be as long as it was."""
     with blaming_damage(record, _DAMAGED):
-        return tuple(record.parent / name for name in msgspec.json.decode(read_bytes(record), type=_Heading).audio)
+        heading = msgspec.json.decode(read_bytes(record), type=_Heading)
+    if not heading.audio:
+        return None
+    found = [path for name in heading.audio if (path := as_spelt_on_disk(record.parent / name)).is_file()]
+    if not found:
+        raise FileError(record, f"its recording is no longer at {heading.audio[-1]}; put the two side by side")
+    if audio := next((path for path in found if lasts(path, heading.audio_seconds)), None):
+        return audio.parent.resolve() / audio.name
+    raise FileError(record, f"{found[-1].resolve()} is not the recording that was labelled, as its length has changed")
+
+
+def lasts(audio: Path, seconds: float) -> bool:
+    """Whether a recording has the length on record, if there is one."""
+    return not seconds or abs(AudioFile(audio).duration - seconds) < 0.001
 
 
 def read_record(path: Path) -> LabelRecord | None:
@@ -98,7 +115,9 @@ def parse_record(data: bytes | memoryview | str, path: Path) -> LabelRecord:
             tiers = [_version_1_tier(name, rows, heading.checked) for name, rows in listed.items() if rows]
         else:
             tiers = [tier_from_json(dict(item)) for item in msgspec.json.decode(heading.tiers, type=list[_PackedTier])]
-    return LabelRecord(heading.checked, heading.audio, heading.origins, tuple(tiers), heading.participants)
+    return LabelRecord(
+        heading.checked, heading.audio, heading.origins, tuple(tiers), heading.audio_seconds, heading.participants
+    )
 
 
 def _version_1_tier(name: str, rows: list[list[Any]], checked: bool) -> Tier:
@@ -120,5 +139,10 @@ def finished_if_all_checked(tier: Tier) -> Tier:
 def render_record(record: LabelRecord) -> bytes:
     heading = {"version": VERSION, "checked": record.checked, "audio": record.audio, "origins": record.origins}
     return to_json(
-        heading | {"participants": record.participants, "tiers": [tier_to_json(tier) for tier in record.tiers]}
+        heading
+        | {
+            "audio_seconds": record.audio_seconds,
+            "participants": record.participants,
+            "tiers": [tier_to_json(tier) for tier in record.tiers],
+        }
     )

@@ -9,8 +9,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from workbench.annotation.attribution import Comparison, attributed_by_signature, closest
 from workbench.annotation.label import Source
+from workbench.annotation.likeness import without_models_labels
 from workbench.annotation.model import Annotation, Tier
 from workbench.formats.known_labels import similar_tiers
 from workbench.formats.label_record import LabelRecord
@@ -19,17 +22,22 @@ from workbench.formats.label_record import LabelRecord
 def attributed(annotation: Annotation, records: Sequence[LabelRecord], unrecorded: Source) -> Annotation:
     """Give every label of a newly parsed annotation its source."""
     recorded = [tier for record in records for tier in reversed(record.tiers)]
-    matches = [_match(tier, recorded) for tier in annotation.tiers]
+    found = [_match(tier, recorded) for tier in annotation.tiers]
+    matches, candidates = [match for match, _ in found], [known for _, known in found]
     # In a file that is known, a tier with no record is a person's even if it shares a model's boundaries.
     is_known = bool(records) or any(matches)
 
-    def with_sources(tier: Tier, match: Comparison | None) -> Tier:
-        if match and (match.is_exact or not match.is_other_output):
+    def with_sources(tier: Tier, match: Comparison | None, known: list[Tier]) -> Tier:
+        if match and match.is_exact:
             return match.attributed()
-        signed = attributed_by_signature(tier) if match or not is_known else None
-        return signed or tier.with_labels(tier.labels.made_by(unrecorded))
+        if match and not match.is_other_output:
+            return without_models_labels(match.attributed(), ~match.is_unchanged, known)
+        if (match or not is_known) and (signed := attributed_by_signature(tier)):
+            return signed
+        tier = tier.with_labels(tier.labels.made_by(unrecorded))
+        return without_models_labels(tier, np.ones(len(tier.labels), bool), known)
 
-    tiers = tuple(map(with_sources, annotation.tiers, matches))
+    tiers = tuple(map(with_sources, annotation.tiers, matches, candidates))
     was_checked = any(end > start for tier in tiers for start, end in tier.finished)
     annotation = replace(annotation, tiers=tiers, checked=records[0].checked if records else was_checked)
     return with_participants(annotation, records[0].participants | participants_of(annotation) if records else {})
@@ -47,16 +55,17 @@ def with_participants(annotation: Annotation, participants: Mapping[str, str]) -
     )
 
 
-def _match(tier: Tier, recorded: Sequence[Tier]) -> Comparison | None:
+def _match(tier: Tier, recorded: Sequence[Tier]) -> tuple[Comparison | None, list[Tier]]:
+    """The record that a tier comes from, if any, and all the known tiers that some of its labels may come from."""
     namesakes = [Comparison(tier, record) for record in recorded if record.name == tier.name]
     if (best := closest(each for each in namesakes if each.is_related)) and best.is_exact:
-        return best
-    others = [Comparison(tier, record) for record in [*recorded, *similar_tiers(tier)]]
-    other = closest(each for each in others if each.is_convincing)
-    # An exact match elsewhere is an earlier state that has been put back, which the record beside it knows nothing of.
-    if best and other and other.shared_labels <= best.shared_labels * (1 if other.is_exact else 2):
-        return best
-    return other or best
+        return best, []
+    known = [*recorded, *similar_tiers(tier)]
+    other = closest(each for each in (Comparison(tier, record) for record in known) if each.is_convincing)
+    # The record beside the file is the latest word on it, unless the file has been replaced by quite another.
+    if best and (not other or 2 * best.shared_labels + 1 >= other.shared_labels):
+        return best, known
+    return other, known
 
 
 def needing_record(annotation: Annotation, unrecorded: Source) -> tuple[Tier, ...]:
