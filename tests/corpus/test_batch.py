@@ -18,6 +18,7 @@ from tests.recording.fake_device import until
 from workbench import Cancelled, Corpus, Progress, read_annotation, workers
 from workbench.corpus.batch import Batch
 from workbench.corpus.checkpoint import Checkpoint
+from workbench.encoders import feature_cache
 
 
 @pytest.fixture
@@ -159,6 +160,7 @@ def every_batch(corpus, **options):
 
 @pytest.fixture
 def flawed(small):
+    feature_cache._MEMORY.clear()  # What earlier tests computed on more threads differs in its last digits.
     shutil.rmtree(small / "slt")
     (small / "awb/broken.wav").write_bytes(b"RIFF")
     (small / "awb/sentence-1.txt").write_text("Our young cousin found a good buhk about the voyage.")
