@@ -149,3 +149,22 @@ def test_a_spelling_table_labels_each_phone_so_that_it_reads_back(tmp_path, word
 def test_a_word_that_a_tonal_dictionary_lacks_is_given_no_tone(tmp_path):
     (tmp_path / "own.dict").write_text("".join(f"w{n}\tm a˥ s i˩\n" for n in range(2000)), "utf-8")
     assert symbols(Lexicon("es", tmp_path / "own.dict").pronunciations("misa")[0]) == "m i s a"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dark,D AA1 K\nwash,W AA1 SH\n",
+        'word,pron\r\n"dark","D AA1 K"\r\nwash, W AA1 SH\r\n',
+        "id;Pronunciation;Word;gloss\n1;D AA1 K;dark;not light\n2;W AA1 SH;wash;to clean\n",
+        "dark\t0\tD AA1 K\nwash\tn\tW AA1 SH\n",
+        "dark,D AA1 K,adj\nwash,W AA1 SH,n\n",
+        "dark\tD\tAA1\tK\nwash\tW\tAA1\tSH\n",
+        "dark 0,5 D AA1 K\nwash 1,0 W AA1 SH\n",
+        "DARK [dark] D AA1 K sp\nWASH [] 0.5 W AA1 SH sp\n",
+    ],
+)
+def test_other_layouts_give_the_same_words_and_phones(read, text):
+    dictionary = read(text)
+    found = {word: list(map(sounds, own)) for word, own in dictionary.items()}
+    assert (found, dictionary.problems) == ({"dark": ["d ɑ k"], "wash": ["w ɑ ʃ"]}, [])

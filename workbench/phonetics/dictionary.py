@@ -1,4 +1,4 @@
-"""Pronouncing dictionaries, as CMU and the Montreal Forced Aligner write them."""
+"""Pronouncing dictionaries, as CMU, HTK, the Montreal Forced Aligner and spreadsheets write them."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -9,6 +9,7 @@ from pathlib import Path
 from workbench.errors import FileError, blaming
 from workbench.formats.fields import check_count
 from workbench.phonetics import ipa
+from workbench.phonetics.dictionary_layouts import in_plain_layout, keep_phones_column
 from workbench.phonetics.phone_sets import NOISE, Phone, PhoneSet
 from workbench.phonetics.phone_table import PhoneTable
 from workbench.phonetics.transcripts import normalised
@@ -114,6 +115,7 @@ def _columns(text: str) -> tuple[list[str], list[str], list[str]]:
     has_comments = any(mark in text for mark in ("# ", "#\t", ";;;"))
     lines = _LINE.findall(_COMMENT.sub("", text) if has_comments else text)
     words, figures, symbols = ([line[column] for line in lines] for column in range(3))
+    keep_phones_column(symbols)
     return list(map(str.rstrip, words)), figures, symbols
 
 
@@ -132,7 +134,7 @@ def read_dictionary(path: Path, table: PhoneTable | None = None, fold: Callable[
     with blaming(path):
         text = read_text(path)
         check_count(text.count("\n"))
-    words, figures, symbols = _columns(text)
+    words, figures, symbols = _columns(in_plain_layout(text))
     if not (lines := [line for line, word in enumerate(words) if word]):
         raise FileError(path, "holds no pronunciations")
     sample = lines[:: 1 + len(lines) // _SAMPLE]
