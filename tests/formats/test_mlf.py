@@ -46,3 +46,9 @@ def test_an_untimed_entry_is_a_transcript(tmp_path, master):
     (tmp_path / "phones0.mlf").write_text('#!MLF!#\n"*/x.lab"\nsil\nih\nn\nn\nay\nn\nsil\n.\n')
     corpus = corpus_with(tmp_path, [("*/x.lab", "!ENTER\nIN\n9\n!EXIT")], ["x.wav"], master)
     assert (corpus.catalogue.recordings[0].read_transcript(), labels(corpus)) == ("IN 9", [""])
+
+
+def test_escaped_quotes_are_decoded_and_the_backslashes_of_x_sampa_stay(tmp_path):
+    names = [r"DON\'T", r"\'EM", r"GOIN\'", "r\\", r"r\'", r"ts\'"]
+    corpus = corpus_with(tmp_path, [("*/x.lab", "\n".join(names))], ["x.wav"])
+    assert corpus.catalogue.recordings[0].read_transcript().split() == ["DON'T", "'EM", "GOIN'", *names[3:]]

@@ -14,6 +14,8 @@ from workbench.storage import decode
 UNITS = 10_000_000
 _FIELD = re.compile(r'"(?:\\.|[^"\\])*"(?=\s|$)|\S+')
 _OCTAL = re.compile(r"(?:\\[0-3][0-7]{2})+")
+# In X-SAMPA a backslash ends a symbol, as in r\' and ts\'. Only where it looks like part of a word is it an escape.
+_ESCAPE = re.compile(r"""^\\(?=['"][^\W\d_])|\\(?='[^\W\d_])|(?<=[^\W\d_]{3})\\(?=['"]$)""")
 _PLAIN = re.compile(r"""[^\s"'\\][^\s\\]*""")
 _TIMED = re.compile(r"\s*\d+(\.\d+)?[ \t]+\d+(\.\d+)?[ \t]+\S+")
 Line = tuple[int, str]
@@ -67,10 +69,10 @@ def _level_name(alternative: int, level: int) -> str:
 
 
 def _unescaped(field: str) -> str:
-    """HTK writes bytes beyond ASCII as octal. Outside quotes other backslashes stay, for X-SAMPA's sake."""
+    """HTK writes bytes beyond ASCII as octal, and escapes quotes. Other unquoted backslashes stay, for X-SAMPA."""
     if len(field) > 1 and field[0] == field[-1] == '"':
         return re.sub(f"({_OCTAL.pattern})|\\\\(.)", lambda m: _from_octal(m) if m[1] else m[2], field[1:-1])
-    return without_octal(field)
+    return _ESCAPE.sub("", without_octal(field))
 
 
 def without_octal(text: str) -> str:
