@@ -8,7 +8,7 @@ import pytest
 import scipy.signal
 import soundfile
 
-from workbench import WorkbenchError, read_audio
+from workbench import Corpus, Progress, WorkbenchError, read_audio
 from workbench.formats import decoded, soundtrack
 from workbench.formats.audio import AudioFile
 
@@ -177,3 +177,17 @@ def test_a_wav_of_over_four_gigabytes_opens_whole(tmp_path, declared, after):
     audio = AudioFile(path, 2, keep_offset=True)
     assert audio.duration == 9 * 3600
     assert audio.read_windows(np.array([audio.length - 2]), 3).tolist() == [[0, 0.5, 0]]
+
+
+@pytest.mark.parametrize(("gains", "used"), [((0, 1), 2), ((1, 0.5), 1)])
+def test_of_several_tracks_one_with_sound_is_used_and_named(tmp_path, gains, used):
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        streams = [file.add_stream("pcm_f32le", RATE, layout="mono") for _ in gains]
+        for stream, gain in zip(streams, gains, strict=True):
+            frame = av.AudioFrame.from_ndarray(gain * noise()[None], "flt", "mono")
+            frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), 0
+            file.mux([*stream.encode(frame), *stream.encode(None)])
+    assert np.array_equal(read_audio(tmp_path / "a.mkv").samples, noise())
+    corpus, progress = Corpus(tmp_path), Progress()
+    corpus.labels.read_fitted(corpus.catalogue.recordings[0], progress)
+    assert f"2 audio tracks, and only track {used} is used" in progress.notes[0]

@@ -92,9 +92,11 @@ class LabelStore:
 
     def read_fitted(self, recording: Recording, progress: Progress | None = None) -> Annotation:
         """A recording's labels as the editor has them, with each tier covering the whole of the audio."""
-        annotation, duration = self.read(recording, progress), AudioFile(recording.audio).duration
+        annotation, audio = self.read(recording, progress), AudioFile(recording.audio)
+        if progress:
+            progress.note(*audio.track_notes(recording.name))
         with blaming(recording.textgrid):
-            return self.fitted(annotation, duration)
+            return self.fitted(annotation, audio.duration)
 
     def load(self, recording: Recording) -> Stored:
         """What is on disk now."""

@@ -47,6 +47,12 @@ class AudioFile:
     def duration(self) -> float:
         return self.length / self.rate
 
+    def track_notes(self, name: str) -> list[str]:
+        """What the user should be told if the file, which they know by `name`, has several audio tracks."""
+        track, tracks = self._source.track + 1, self._source.tracks
+        advice = "To use another, save it as a sound file of the same name."
+        return [f"{name} has {tracks} audio tracks, and only track {track} is used. {advice}"] if tracks > 1 else []
+
     @property
     def is_short(self) -> bool:
         """Whether a survey of its channels reads all of it."""

@@ -22,7 +22,7 @@ from workbench.storage import cache_folder, prune, write_atomically
 
 DISK_BYTES = 4_000_000_000
 CHUNK = 1 << 20  # samples of each channel
-_VERSION = 1  # of the rules by which samples are placed
+_VERSION = 2  # of the rules by which samples are placed
 _OPEN_DECODERS = 16
 
 
@@ -35,6 +35,7 @@ class Decoded:
         self._key = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
         self._track = track = _soundtrack(path.absolute(), self._key)
         self.rate, self.length, self.channels, self.subtype = track.rate, track.length, track.channels, track.subtype
+        self.track, self.tracks = track.track, track.tracks
 
     def blocks(self, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int, Array]]:
         """Yield the (samples, channels) blocks in spans of sample numbers, each after its span's index and start."""

@@ -20,6 +20,8 @@ class SampleSource(Protocol):
     length: int
     channels: int
     subtype: str  # This is libsndfile's name for the kind of sample.
+    track: int  # This says which of the file's audio tracks is read, counting from 0.
+    tracks: int
 
     def blocks(self, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int, Array]]:
         """Yield the (samples, channels) blocks in spans of sample numbers, each after its span's index and start."""
@@ -40,6 +42,8 @@ def open_source(path: Path) -> SampleSource:
 
 class Seekable:
     """A file that libsndfile reads. It is only open while being read."""
+
+    track, tracks = 0, 1
 
     def __init__(self, path: Path, header: soundfile.SoundFile) -> None:
         self._path, self._long_wav = path, None

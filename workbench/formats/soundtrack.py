@@ -32,6 +32,7 @@ _OPTIONS = {"format_whitelist": ",".join((*_TIMED, *_STATED, *_SEQUENTIAL, *_COU
 _LEAST_GAP = 0.1  # A shorter jump in the times, in seconds, is jitter. This is the default of FFmpeg's `aresample`.
 _TAIL_PACKETS, _TAIL_SECONDS = 16, 2
 _RUN_IN = 0.1  # After a seek, decoders take up to so many seconds to settle.
+_SILENT, _LISTENING = 1e-4, 60.0  # A track is silent if it stays under this (-80 dB) for its first so many seconds.
 _BATCH = 1 << 14  # Samples are converted so many at a time, which is far quicker than a frame at a time.
 
 
@@ -48,10 +49,16 @@ class Soundtrack:
     lead: int  # So many samples of silence come before the first that is decoded.
     length: int
     can_seek: bool
+    track: int  # This says which of the file's audio tracks is read, counting from 0.
+    tracks: int
 
     @classmethod
     def of(cls, path: Path) -> "Soundtrack":
         with _opened(path) as (container, stream):
+            track, tracks = container.streams.audio.index(stream), len(container.streams.audio)
+        if tracks > 1:
+            track = next((each for each in dict.fromkeys([track, *range(tracks)]) if _has_sound(path, each)), track)
+        with _opened(path, track) as (container, stream):
             if (first := next(_frames(container.demux(stream), stream), None)) is None:
                 raise ContentError("holds no samples")
             origin = start = _time(first) or 0.0
@@ -60,12 +67,13 @@ class Soundtrack:
             can_seek = _kind(container) not in _SEQUENTIAL
         rate, layout = first.sample_rate, first.layout
         subtype = "PCM_16" if first.format.bits <= 16 else "FLOAT"
-        lead, length = round((start - origin) * rate), round((_end(path) - origin) * rate)
-        return cls(path, rate, layout.name, layout.nb_channels, subtype, origin, lead, max(0, length), can_seek)
+        lead, length = round((start - origin) * rate), round((_end(path, track) - origin) * rate)
+        channels, length = layout.nb_channels, max(0, length)
+        return cls(path, rate, layout.name, channels, subtype, origin, lead, length, can_seek, track, tracks)
 
     def decode(self) -> Generator[tuple[int, Array]]:
         """Yield (samples, channels) blocks in order, each after its first sample's number. Gaps are silence."""
-        with _opened(self.path) as (container, stream):
+        with _opened(self.path, self.track) as (container, stream):
             position, is_timed = self.lead, _kind(container) in _TIMED
             for gap, block in self._blocks(_frames(container.demux(stream), stream, mend=True), is_timed):
                 yield position + gap, block
@@ -73,7 +81,7 @@ class Soundtrack:
 
     def glimpses(self, firsts: Array, size: int) -> Iterator[Array]:
         """Yield up to `size` samples from near each of the sample numbers `firsts`, decoding nothing between."""
-        with _opened(self.path) as (container, stream):
+        with _opened(self.path, self.track) as (container, stream):
             run_in = round(_RUN_IN * self.rate)
             for first in firsts.tolist():
                 _seek(container, stream, self.origin + max(first, self.lead) / self.rate)
@@ -109,16 +117,28 @@ def _converted(frames: Iterable[AudioFrame], resampler: av.AudioResampler) -> It
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, AudioStream]]:
+def _opened(path: Path, track: int | None = None) -> Iterator[tuple[InputContainer, AudioStream]]:
+    """Open a file at one of its audio tracks, or else at the one that FFmpeg prefers."""
     try:
         with av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="ignore") as container:
-            if not isinstance(stream := container.streams.best("audio"), AudioStream):
+            stream = container.streams.best("audio") if track is None else container.streams.audio[track]
+            if not isinstance(stream, AudioStream):
                 raise ContentError("has no soundtrack")
             if not stream.codec_context:
                 raise ContentError("cannot be read as audio (its codec is unknown)")
             yield container, stream
     except av.FFmpegError as error:
         raise ContentError(f"cannot be read as audio ({error.strerror})") from error
+
+
+def _has_sound(path: Path, track: int) -> bool:
+    with suppress(ContentError), _opened(path, track) as (container, stream):
+        frames = _first_seconds(_frames(container.demux(stream), stream), _LISTENING)
+        with suppress(ValueError):  # The resampler refuses a track that changes its form.
+            blocks = _converted(frames, av.AudioResampler("flt", frame_size=_BATCH))
+            return any(np.abs(block.to_ndarray()).max(initial=0) > _SILENT for block in blocks)
+        return True
+    return False
 
 
 def _kind(container: InputContainer) -> str:
@@ -163,9 +183,9 @@ def _first_seconds(frames: Iterable[AudioFrame], seconds: float) -> Iterator[Aud
             return
 
 
-def _end(path: Path) -> float:
+def _end(path: Path, track: int) -> float:
     """The time at which the sound ends, on the file's own clock. Many headers only estimate it from the bit rate."""
-    with _opened(path) as (container, stream):
+    with _opened(path, track) as (container, stream):
         kind, stated = _kind(container), None
         if stream.duration and stream.time_base:
             stated = float(((stream.start_time or 0) + stream.duration) * stream.time_base)
@@ -178,7 +198,7 @@ def _end(path: Path) -> float:
                 _seek(container, stream, max(0.0, near_end - _TAIL_SECONDS))
                 end = _end_of_packets(container, stream)
     if end is None:  # There is no index, or the file is cut short, or the pictures outlast the sound.
-        with _opened(path) as (container, stream):
+        with _opened(path, track) as (container, stream):
             end = _end_of_packets(container, stream) or 0.0
     return min(end, stated) if stated and kind == "mov" else end  # MPEG-4 says how much of the last packet is padding.
 
