@@ -273,3 +273,24 @@ def test_compact_reaches_its_targets_on_a_timit_fold(data, tmp_path):
         np.mean(np.concatenate([errors(each["phones"], each["phones (original)"])[2::2] for each in retimed]) <= 0.02)
         >= 0.9
     )
+
+
+@pytest.mark.parametrize("number", range(1, len(TRUTH["words"].labelled), 2))
+def test_a_word_with_no_pronunciation_keeps_its_place(tmp_path, number):
+    wanted = TRUTH["words"].labelled
+    words = [word.text for word in wanted]
+    words[number] = "ก" * len(words[number])
+    (tmp_path / "own.dict").write_text(f"{words[number]} spn\n", encoding="utf-8")
+    (found,) = workbench.align(said(tmp_path, " ".join(words)), dictionary=tmp_path / "own.dict").values()
+    assert found["words"].labelled[number].span == pytest.approx(wanted[number].span, abs=0.08)
+    assert [phone.text for phone in found["phones"].labelled].count("spn") == 1
+
+
+def test_a_short_recording_still_holds_a_long_word_with_no_pronunciation(tmp_path):
+    word = max(TRUTH["words"].labelled, key=lambda word: word.duration)
+    sound = read_audio(JUDGE)
+    soundfile.write(tmp_path / "a.wav", sound.samples[round(word.start * 16000) :][:4000], 16000)
+    (tmp_path / "a.txt").write_text("กกกกกกกก", encoding="utf-8")
+    (tmp_path / "own.dict").write_text("กกกกกกกก spn\n", encoding="utf-8")
+    (found,) = workbench.align(tmp_path, dictionary=tmp_path / "own.dict").values()
+    assert [label.duration > 0.2 for label in found["words"].labelled] == [True]

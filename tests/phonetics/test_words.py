@@ -45,6 +45,19 @@ def said(lexicon, text):
         ("de", "9:30", "neun uhr dreißig"),
         ("de", "1990", "neunzehnhundertneunzig"),
         ("fr", "3,5", "trois virgule cinq"),
+        ("de", "14:30 Uhr", "vierzehn uhr dreißig"),
+        ("de", "14.30 Uhr", "vierzehn uhr dreißig"),
+        ("de", "14.30 Uhr", "halb drei"),
+        ("de", "1.00 Uhr", "ein uhr"),
+        ("de", "3,50 €", "drei euro fünfzig"),
+        ("de", "1,50 Euro", "ein euro fünfzig"),
+        ("de", "3.", "dritten"),
+        ("fr", "3,50 €", "trois euros cinquante"),
+        ("fr", "9h30", "neuf heures trente"),
+        ("fr", "9:30 h", "neuf heures et demie"),
+        ("es", "3,50 euros", "tres euros con cincuenta"),
+        ("es", "14.30 horas", "catorce treinta horas"),
+        ("es", "14:30 h", "dos y media"),
         ("fr", "1er", "premier"),
         ("zh", "12", "十二"),
     ],
@@ -163,3 +176,17 @@ def test_languages_go_by_codes_and_names():
     assert {name: language_code(name) for name in names} == names
     with pytest.raises(UsageError, match="such as fr or French"):
         Lexicon("xx").pronunciations("a")
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "most"),
+    [("3,5", "fünfter", 0), ("5", "fünfter", 0), ("14:30 Uhr", "uhr", 1), ("14.30 Uhr", "punkt", 0)],
+)
+def test_german_numbers_gain_no_stray_words(text, word, most):
+    lexicon = Lexicon("de")
+    assert max(reading.count(said(lexicon, word)[0]) for reading in said(lexicon, text)) == most
+
+
+def test_the_dash_of_a_spaced_range_is_a_word_that_reads_as_to():
+    assert ENGLISH.words("10 – 12 or 3 - 4 – no - more") == ["10", "–", "12", "or", "3", "–", "4", "no", "more"]
+    assert "T UW1" in said(ENGLISH, "–")

@@ -11,7 +11,7 @@ from workbench.acoustics.front_ends import STEP
 from workbench.alignment.boundaries import refine
 from workbench.alignment.phone_model import PhonePosteriors, PosteriorCache, unit_chain, with_onsets
 from workbench.alignment.silence import words_over_silence
-from workbench.alignment.transcript_network import EXTRA, PAUSE, SKIP, Node, TranscriptNetwork, Word
+from workbench.alignment.transcript_network import EXTRA, PAUSE, SKIP, UNREAD, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
 from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Tier
@@ -31,6 +31,8 @@ _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it i
 # During another speaker's turn, a pause and a phone fit at most so much worse than the best phone does. These were the
 # best of eight pairs on twenty mixtures of TIMIT sentences that overlap by up to a second.
 _OTHER_VOICE, _DROWNED = 1.5, 4.0
+_UNSPECIFIED = 1.5  # A noise or an unknown sound fits so much worse than the best phone. No data is recorded for it.
+_UNREAD_FRAMES = 5  # Each sound of a word with no pronunciation lasts at least so long. Fast speech has 15 a second.
 NOBODY = Tier("", [], 0, 0)
 
 
@@ -76,7 +78,9 @@ class Alignment:
             p for p in self.pieces if not any(tier.indices_between(p.start, p.end) for tier in (faults, self.others))
         )
         return [
-            Label(p.start, p.end, p.node.unit, Source.MODEL) for p in clean if p.node.unit not in (EXTRA, SKIP, "*")
+            Label(p.start, p.end, p.node.unit, Source.MODEL)
+            for p in clean
+            if p.node.unit not in (EXTRA, SKIP, UNREAD, "*")
         ]
 
 
@@ -120,7 +124,7 @@ class Aligner:
         self, alignment: Alignment, posteriors: PhonePosteriors, at: int, done: int, is_last: bool
     ) -> tuple[int, int]:
         """Add what is settled in this window, and return how many frames and words that is."""
-        sizes = np.cumsum([len(word.pronunciations[0]) for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
+        sizes = np.cumsum([word.size for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
         mismatch_cost = None if self.tolerance is None else -_MISMATCH_COST
         built = TranscriptNetwork.of(words, self.cache.model.phones, self.is_broad, mismatch_cost)
@@ -129,11 +133,17 @@ class Aligner:
         scores, units = UnitScores(self.cache.model, posteriors, list(built.units), self.is_broad), built.units
         for name, column in units.items():
             if name in (EXTRA, SKIP, "*"):  # a noise that the transcript mentions is cheaper than one that it does not
-                scores.likelihoods[:, column] = scores.best - (1.5 if name == "*" else self.tolerance or 0.0)
+                scores.likelihoods[:, column] = scores.best - (_UNSPECIFIED if name == "*" else self.tolerance or 0.0)
+            elif name == UNREAD:  # It fits as a noise does, except that it cannot hide in a pause.
+                is_speech = np.log(scores.probabilities[:, column].clip(0.01, 1))
+                scores.likelihoods[:, column] = scores.best - _UNSPECIFIED + is_speech
 
         self._allow_for_others(scores, units, at)
 
         def chain(unit: int) -> Chain:
+            if unit == units.get(UNREAD):
+                lasting = Chain.lasting(unit, _UNREAD_FRAMES)  # It starts where a phone seems to, as any other does.
+                return lasting._replace(columns=[len(units) + unit, *lasting.columns[1:]])
             return Chain([unit], [-np.inf], [0.0]) if unit == units.get(SKIP) else unit_chain(unit, len(units))
 
         graph = built.network.expanded(chain)

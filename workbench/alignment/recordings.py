@@ -21,7 +21,7 @@ from workbench.corpus.turns import Turn, turns
 from workbench.errors import ContentError, FileError, blaming
 from workbench.learning.decoder import NoPath
 from workbench.phonetics.conversation import Doubtful
-from workbench.phonetics.transcripts import Capitals
+from workbench.phonetics.transcripts import RANGE_DASH, Capitals, spelt_sounds
 from workbench.progress import Progress
 
 # By how much a frame may fit worse than the best phone would. What data gave these is not recorded.
@@ -79,7 +79,15 @@ class CorpusAligner:
         if longest := next((text for text in texts if len(text) > _LONGEST_WORD), ""):
             raise ContentError(f"the word “{longest[:20]}…” is longer than the limit of {_LONGEST_WORD:,} characters")
         lexicon = self.corpus.conventions.lexicon
-        return [Word(str(text), lexicon.pronunciations(text), is_optional=isinstance(text, Doubtful)) for text in texts]
+        return [
+            Word(
+                str(text),
+                lexicon.pronunciations(text),
+                is_optional=isinstance(text, Doubtful) or text == RANGE_DASH,
+                spelt_sounds=spelt_sounds(text),
+            )
+            for text in texts
+        ]
 
     def place(self, recording: Recording, said: list[Turn], progress: Progress) -> list[Turn]:
         """The turns with their true times, if the transcript gave only rough ones or none."""

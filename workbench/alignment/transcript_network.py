@@ -10,13 +10,15 @@ import numpy as np
 from workbench.learning.graph import Network
 from workbench.phonetics import ipa
 from workbench.phonetics.dictionary import Pronunciation, probability_of
-from workbench.phonetics.phone_sets import Phone
+from workbench.phonetics.phone_sets import NOISE, Phone
 
 PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said
+UNREAD = "**"  # This unit is any one sound of a word that has no pronunciation.
 _START = -1
 # What data gave these weights is not recorded. Take them as fitted to the TIMIT sample that the benchmarks score.
 _PAUSE_COST, _RARE, _UNUSUAL = -1.0, -5.0, -1.5
 _SKIP_COST = -1.0
+_MISSING_SOUND = -10.0  # A word with no pronunciation pays this for each sound that it lacks. It was set by hand.
 _LEAST_PROBABILITY = 1e-6  # A pronunciation that a dictionary rounds to 0 is still possible.
 Exits = list[tuple[int, float]]  # nodes, with the weight of leaving from them
 
@@ -28,6 +30,13 @@ class Word(NamedTuple):
     may_precede_pause: bool = True  # asked only of the last word
     splits_stops: bool = True  # false where a stop's label means only its release
     is_optional: bool = False  # A run of such words may be passed over as a whole, and that is no mismatch.
+    spelt_sounds: int = 0  # Its spelling suggests so many sounds. A noise has none, and may last any time.
+
+    @property
+    def size(self) -> int:
+        """About how many phones it has."""
+        phones = self.pronunciations[0]
+        return max(len(phones), self.spelt_sounds) if NOISE in phones else len(phones)
 
 
 class Node(NamedTuple):
@@ -106,7 +115,7 @@ class TranscriptNetwork:
         ends: Exits = []
         for phones, log in zip(word.pronunciations, logs, strict=True):
             entries = [(node, weight + log - max(logs)) for node, weight in exits]
-            ends += self._word(number, phones, entries, word.splits_stops)
+            ends += self._word(number, word, phones, entries)
         return ends
 
     def _sounds(self, phone: Phone) -> list[str]:
@@ -114,12 +123,14 @@ class TranscriptNetwork:
         plain = phone.ipa if phone.ipa in self.known else ipa.without(ipa.TONES, phone.ipa)
         return [plain] if plain in self.known else ipa.gestures(plain)
 
-    def _word(self, word: int, phones: Pronunciation, exits: Exits, splits_stops: bool) -> Exits:
+    def _word(self, index: int, word: Word, phones: Pronunciation, exits: Exits) -> Exits:
         sounds = [(number, sound) for number, phone in enumerate(phones) for sound in self._sounds(phone)]
         slots: dict[int, int] = {}
         for place, (number, sound) in enumerate(sounds):
-            node = Node(sound, word, slots.setdefault(number, len(self.nodes)), phones[number])
-            if splits_stops and ipa.has_closure(sound):
+            node = Node(sound, index, slots.setdefault(number, len(self.nodes)), phones[number])
+            if node.phone == NOISE and word.spelt_sounds:
+                exits = self._unread(node, exits, 1 + max(0, word.spelt_sounds - len(phones)) // phones.count(NOISE))
+            elif word.splits_stops and ipa.has_closure(sound):
                 exits = self._stop(node, exits, sounds[place + 1][1] if place + 1 < len(sounds) else None)
             elif len(ends := ipa.in_parts(sound, self.known)) > 1:
                 first = self._add(node._replace(unit=ends[0]), exits)
@@ -129,6 +140,15 @@ class TranscriptNetwork:
                     exits = [*exits, *self._glottal_onsets(node, exits)]
                 exits = [(self._add(node, exits), 0.0)]
         return exits
+
+    def _unread(self, node: Node, exits: Exits, count: int) -> Exits:
+        """A row of `count` unknown sounds. It may stop early at a cost, so that a short turn can still hold it."""
+        ends: Exits = []
+        for missing in reversed(range(count)):
+            sound = self._add(node._replace(unit=UNREAD), exits)
+            exits = [(sound, 0.0)]
+            ends.append((sound, missing * _MISSING_SOUND))
+        return ends
 
     def _unit(self, number: int) -> str:
         return PAUSE if number == _START else self.nodes[number].unit

@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.acoustics.sound import Array
 from workbench.alignment.phone_model import PhoneModel, PhonePosteriors
+from workbench.alignment.transcript_network import UNREAD
 from workbench.formats.tables import read_table
 from workbench.phonetics import ipa
 from workbench.storage import RESOURCES
@@ -49,3 +50,6 @@ class UnitScores:
         self.durations = model.durations[members.argmax(axis=0)]
         self.is_consonant = np.array([ipa.manner(unit) not in ("", "vowel") for unit in units])
         self.is_timed = np.array([bool(ipa.parts(unit)) for unit in units])  # pauses and noises may last any time
+        if UNREAD in units:  # An unknown sound lasts about as long as most phones do.
+            column = units.index(UNREAD)
+            self.durations[column], self.is_timed[column] = np.median(model.durations, axis=0), True

@@ -141,7 +141,8 @@ class Lexicon:
             return _merged(_Entry(listed), expanded)
         if has_number(word) and (readings := number_readings(word, self.language)):
             own = self._read(readings)
-            if not (self._is_english or self._table or word.isdecimal()):  # eSpeak NG knows endings such as "1ª".
+            is_plain = word.isdecimal() or len(word.split()) > 1
+            if not (self._is_english or self._table or is_plain):  # eSpeak NG knows endings such as "1ª".
                 own = _merged(own, _Entry(self._generate(word).pronunciations))
         else:
             own = self._compose(word) or self._generate(word)

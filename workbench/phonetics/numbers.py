@@ -80,8 +80,17 @@ class _Reader:
             return self._range(match[1], match[2])
         if match := re.fullmatch(rf"([{CURRENCIES}])([\d.,]+) ?({SCALES}|k|m|bn)?", text):
             return self._money(match[2], match[1], match[3] or "")
-        if match := re.fullmatch(rf"([\d.,]+)([{CURRENCIES}])", text):
+        currencies = "|".join([f"[{CURRENCIES}]", *self._sign("currency/names")])
+        if match := re.fullmatch(rf"([\d.,]+)\s?({currencies})", text):
             return self._money(match[1], match[2], "")
+        if (match := re.fullmatch(r"(\d\d?)[:.](\d\d)\s?(\w+)", text)) and match[3] in self._sign("clock/names"):
+            return self._time(int(match[1]), match[2], self._sign("clock/names")[0])
+        if (match := re.fullmatch(r"(\d\d?)h(\d\d)", text)) and self._sign("clock/names"):
+            return self._time(int(match[1]), match[2])
+        if base_language(self._language) == "de" and (match := re.fullmatch(r"(\d{1,3})\.", text)):
+            ordinals = self._named(int(match[1]), "ordinal")
+            # The full stop may only end a sentence.
+            return [name + ending for name in ordinals for ending in ("", "n", "r", "s", "m")] + [match[1]]
         if match := re.fullmatch(r"(\d\d?):(\d\d)", text):
             return self._time(int(match[1]), match[2])
         endings = _ORDINAL_ENDINGS.get(base_language(self._language))
@@ -97,8 +106,6 @@ class _Reader:
             return [digits]
         if len(digits) == 4 and number > 1000:
             readings += self._named(number, "year")
-        if base_language(self._language) == "de" and 0 < number <= 31:  # The full stop of "3. Mai" is not kept.
-            readings += [name + ending for name in self._named(number, "ordinal") for ending in ("", "n", "r")]
         return readings + self._one_by_one(digits)
 
     def _one_by_one(self, digits: str) -> list[str]:
@@ -114,6 +121,8 @@ class _Reader:
             whole, point, decimals = match.groups()
             if point not in whole and (points := self._sign(point)):
                 readings += self._decimal(re.sub("[.,]", "", whole), points, decimals)
+        if self._sign("clock/names") and (match := re.fullmatch(r"([01]?\d|2[0-4])\.([0-5]\d)", text)):
+            readings += self._time(int(match[1]), match[2])
         return readings
 
     def _decimal(self, whole: str, points: list[str], decimals: str) -> list[str]:
@@ -143,14 +152,35 @@ class _Reader:
         return [f"{start} {link} {end}" for start, end in dict.fromkeys(pairs) for link in (*self._sign("–"), "")]
 
     def _money(self, amount: str, currency: str, scale: str) -> list[str]:
-        if match := re.fullmatch(r"(\d+)[.,](\d\d)", amount):
-            cents = self._whole(match[2])[:1] if int(match[2]) else [""]
-            return _joined(self.read(match[1]), [currency, ""], cents) + _joined(self.read(amount), [currency])
-        return _joined(self.read(amount) or [amount], [scale], [currency])
+        if scale or not (match := re.fullmatch(r"(\d[\d.,]*)[.,](\d\d)", amount)):
+            return _joined(self.read(amount) or [amount], [scale], [currency])
+        wholes, cents = self._counted(re.sub("[.,]", "", match[1])), self._whole(match[2])[:1]
+        if not int(match[2]):
+            return _joined(wholes, [currency])
+        links, hundredths = ["", *self._sign("currency/with")], self._sign("currency/100")
+        return [
+            *_joined(wholes, [currency, ""], links, cents),
+            *_joined(wholes, links, cents, [currency]),
+            *_joined(wholes, [currency], links + self._sign("currency/and"), cents, hundredths),
+            *(_joined(cents, hundredths) if not match[1].strip("0") else []),
+            *_joined(self.read(amount), [currency]),
+        ]
 
-    def _time(self, hour: int, minutes: str) -> list[str]:
+    def _counted(self, digits: str) -> list[str]:
+        """A number as it is said before a noun, where "eins" becomes "ein"."""
+        return self._sign(digits) + self._whole(digits)[:1]
+
+    def _time(self, hour: int, minutes: str, unit: str = "") -> list[str]:
+        """`unit` is the word for hours, if one is written after the time. It is said once at most."""
         rest = self._whole(minutes)[:1] if int(minutes) else [""]
-        return _joined(self._whole(str(hour))[:1], [*self._sign(":"), ""], rest)
+        hours, links = self._counted(str(hour)), [*self._sign(":"), ""]
+        readings = _joined(hours, links, rest)
+        if unit:
+            readings += _joined(hours, [link for link in links if unit not in link], rest, [unit])
+        this, following = (self._counted(str(each % 12 or 12)) for each in (hour, hour + 1))
+        for phrase in self._sign(f":{minutes}"):
+            readings += [phrase.format(hour=now, next=then) for now, then in product(this, following)]
+        return readings
 
 
 class _EnglishReader(_Reader):
@@ -238,7 +268,7 @@ class _EnglishReader(_Reader):
             *_joined(wholes, [self._pair(cents)]),
         ]
 
-    def _time(self, hour: int, minutes: str) -> list[str]:
+    def _time(self, hour: int, minutes: str, unit: str = "") -> list[str]:
         past, on_clock, following = int(minutes), self._name(hour % 12 or 12), self._name(hour % 12 + 1)
         hours = list(dict.fromkeys([self._name(hour), on_clock]))
         if not past:

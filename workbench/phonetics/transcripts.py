@@ -10,6 +10,7 @@ from pathlib import Path
 import regex
 
 from workbench.errors import FileError
+from workbench.phonetics.abbreviations import expansions
 from workbench.phonetics.languages import base_language
 from workbench.phonetics.trigraphs import without_trigraphs
 from workbench.phonetics.unspaced import UNSPACED, divided
@@ -17,6 +18,7 @@ from workbench.storage import read_text
 
 CURRENCIES = "$£€¥₹"
 SCALES = "thousand|million|billion|trillion"
+RANGE_DASH = "–"  # With spaces, as in "10 – 12", this is a word of its own, which may or may not be said.
 _NOISE = r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|\(\([^()\n]*\)\)"
 _PLAIN_FORMS = dict.fromkeys("’‘`´", "'") | dict.fromkeys("‐‑", "-") | dict.fromkeys("\u00ad\u200b\ufeff", "")
 _WITH_DOTLESS_I = ("tr", "az", "crh", "gag", "kaa", "tt")
@@ -24,6 +26,9 @@ _LETTERS = r"\p{L}\p{N}\p{M}\u02c2-\u02ff\ua700-\ua721"  # The ranges hold tone 
 _JOINERS = "'-·\u200c\u200d׳״"  # Between letters, these never end a word.
 _SENTENCE_MARKS = '.,;…—–/"“”()[]<>{}。，、'  # These end a word, unless the dictionary has it with them.
 _LONGEST_HEADWORD = 100
+# A character of these scripts is a syllable or more, and any other letter is about one sound.
+_SOUNDS_OF_LETTERS = {r"\p{Han}": 3, r"[\p{Hiragana}\p{Katakana}\p{Hangul}\p{Ethiopic}]": 2}
+_MOST_SOUNDS = 40
 _INITIALISM = regex.compile(r"\p{Lu}[\p{Lu}\d]{1,5}(?:'?s)?")
 
 
@@ -33,6 +38,16 @@ class Capitals(str):
 
 def is_noise(word: str) -> bool:
     return bool(re.fullmatch(_NOISE, word))
+
+
+def spelt_sounds(word: str) -> int:
+    """About how many sounds a word has, to judge by its length. A noise has none."""
+    if is_noise(word):
+        return 0
+    count = sum(map(str.isalnum, word))
+    if not word.isascii():
+        count += sum((sounds - 1) * len(regex.findall(script, word)) for script, sounds in _SOUNDS_OF_LETTERS.items())
+    return min(count, _MOST_SOUNDS)
 
 
 def _tidied(text: str) -> str:
@@ -81,6 +96,7 @@ class WordSplitter:
         patterns = (
             rf"{letter}+\[{letter}+\]-|-\[{letter}+\]{letter}+",  # Switchboard writes a fragment as sc[rew]-.
             _NOISE,
+            *self._number_patterns(),
             rf"(?:ph\.d|[bm]\.sc)\b\.?|(?:(?={letter})\p{{L}}\.){{2,}}(?:\p{{L}}\b)?(?:'s\b)?",
             rf"{money}\d[\d.,]* (?:{SCALES})\b",
             rf"{UNSPACED}[{UNSPACED}\p{{M}}]*",
@@ -90,6 +106,18 @@ class WordSplitter:
             rf"\A(?:[%¢+=×÷§]|°[cf]?|{money})\Z",
         )
         return regex.compile("|".join(patterns), regex.V1)
+
+    def _number_patterns(self) -> Iterator[str]:
+        """Patterns for what a language says in another order than it is written, or reads by the marks beside it."""
+        units = "|".join([f"[{CURRENCIES}]", *(rf"{name}\b" for name in expansions("currency/names", self.language))])
+        if self.language:
+            yield rf"(?:\d{{1,3}}(?:[.,\s]\d{{3}}){{1,4}}|\d{{1,15}})[.,]\d\d[^\S\n](?:{units})(?!\d)"
+        if hours := "|".join(expansions("clock/names", self.language)):
+            yield rf"(?:\d\d?(?:[:.]\d\d)?[-–])?\d\d?[:.][0-5]\d[^\S\n]?(?:{hours})\b"
+        if base_language(self.language) == "de":  # A full stop makes an ordinal, as in "3. Mai".
+            yield r"\d{1,3}\.(?=,?[^\S\n]+[\w–-])|\A\d{1,3}\.\Z"
+        if expansions(RANGE_DASH, self.language):
+            yield rf"(?<=\d[.%{CURRENCIES}]? )[-–](?= [{CURRENCIES}]?\d)|\A{RANGE_DASH}\Z"
 
     @cached_property
     def _word_end(self) -> regex.Pattern[str]:
@@ -109,7 +137,7 @@ class WordSplitter:
             elif not word.isascii() and regex.match(UNSPACED, word, regex.V1) and not self.letters:
                 words += divided(word, self.is_listed)
             else:
-                words.append(word)
+                words.append(RANGE_DASH if word == "-" else word)
         return words
 
     def _spans(self, text: str) -> Iterator[tuple[str, int, int]]:
