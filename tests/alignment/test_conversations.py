@@ -1,10 +1,13 @@
 """Aligning interviews: speakers, time stamps, overlaps, and words that cannot be there."""
 
+import re
+
 import numpy as np
 import pytest
 import soundfile
 
 import workbench
+from tests.elan_files import transcribed_in_elan
 from tests.helpers import DEMO, JUDGE, in_praat, texts, tier, transcribed
 from workbench.annotation.model import Annotation, Role
 from workbench.corpus.roles import identified
@@ -65,6 +68,32 @@ def test_a_title_is_labelled_only_if_it_is_read_aloud(tmp_path, text):
     transcribed(tmp_path / "a.flac", text=text)
     annotation, problems = aligned(tmp_path)
     assert (" ".join(texts(annotation["words"])), problems) == (JUDGE.lower().rstrip("."), "")
+
+
+@pytest.mark.parametrize("opening", ["", "This was taped at home.\n"])
+def test_an_editors_words_and_numbers_are_not_labelled(tmp_path, opening):
+    turns = interview(tmp_path)
+    lines = [
+        f"{speaker}:\n{number}. {text_of(words[:3])} [her husband] {text_of(words[3:])} *coughs*"
+        for number, (speaker, words) in enumerate(turns, 1)
+    ]
+    (tmp_path / "a.txt").write_text(opening + "\n".join(lines))
+    annotation, problems = aligned(tmp_path)
+    assert not problems
+    assert_matches(annotation, turns)
+
+
+def test_a_child_of_an_utterance_is_no_speaker_even_in_the_textgrid(tmp_path):
+    transcribed(tmp_path / "a.flac")
+    (tmp_path / "a.txt").unlink()
+    eaf = transcribed_in_elan(workbench.read_audio(tmp_path / "a.flac").duration)
+    child = '<TIER TIER_ID="Spanish" PARENT_REF="tx"><ANNOTATION><REF_ANNOTATION ANNOTATION_ID="s" ANNOTATION_REF="a1">'
+    child += "<ANNOTATION_VALUE>la jueza esperó</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION></TIER>"
+    (tmp_path / "a.eaf").write_text(re.sub('<TIER TIER_ID="words".*</TIER>', child, eaf), encoding="utf-8")
+    aligned(tmp_path)
+    annotation, problems = aligned(tmp_path)
+    assert not problems
+    assert [len(own.labelled) for own in annotation.by_speaker(Role.WORDS).values()] == [9]
 
 
 def test_a_stamp_says_which_repetition_is_meant(tmp_path):
@@ -138,6 +167,8 @@ def test_an_impossible_interval_costs_only_itself(tmp_path):
         ({"spa@A": "es tarde", "tx@A": "it is late", "tx@B": "so it is"}, {"A": "tx@A", "B": "tx@B"}),
         ({"Ann": "a b|c d|e f", "English": "g h|i j|k l"}, {"": "Ann"}),
         ({"line": "s_01|s_02", "Ann": "a b|c d", "Traducción": "e f|g h"}, {"": "Ann"}),
+        ({"Ann": "a b|c d", "Spanish": "e f|g h"}, {"": "Ann"}),
+        ({"Spanish": "g h||i j", "Ann": "a b|c d|e f"}, {"": "Ann"}),
         ({"FT1": "it is late", "MB": "so it is"}, {"FT1": "FT1", "MB": "MB"}),
     ],
 )

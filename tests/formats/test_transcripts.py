@@ -31,6 +31,10 @@ def read(path, text=None):
         "Ann\tHow are you?\nBo\tFine, thanks.\nAnn\tGood.",
         "**Ann:** How are you?\n**Bo:** Fine, thanks.\n**Ann:** Good.",
         "Ann (host): How are you?\nBo : Fine, thanks.\nAnn:Good.",
+        "Ann - How are you?\nBo – Fine, thanks.\n\n- 2 -\n\nAnn - Good.",
+        "Ann\nHow are you?\n\nBo\nFine, thanks.\n\nANN\nGood.",
+        "[Ann] How are you?\n[Bo] Fine, thanks.\n[Ann] Good.",
+        "Ann: How are you? Bo: Fine, thanks. Ann: Good.",
         "Speaker\tText\nAnn\tHow are you?\nBo\tFine, thanks.\nAnn\tGood.",
     ],
 )
@@ -42,6 +46,22 @@ def test_layouts_of_turns(tmp_path, text):
     ("suffix", "text"),
     [
         (".txt", "[00:00:01] Ann: How are you?\n[00:01:02] Bo: Fine, thanks.\n[00:01:05] Ann: Good."),
+        (
+            ".txt",
+            "0:0:1.0 --> 0:0:2.500\nAnn\nHow are you?\n0:1:2.0 --> 0:1:3.40\nBo\nFine, thanks.\n"
+            "0:1:5.0 --> 0:1:6.0\nAnn\nGood.",
+        ),
+        (
+            ".vtt",
+            "WEBVTT\n\n0:0:1.0 --> 0:0:2.500\n<v Ann>How are you?\n\n0:1:2.0 --> 0:1:3.40\n<v Bo>Fine, thanks.\n\n"
+            "0:1:5.0 --> 0:1:6.0\n<v Ann>Good.",
+        ),
+        (
+            ".txt",
+            "Ann\t\t00:00:01.000\t1.0\t00:00:02.500\t2.5\t00:00:01.500\t1.5\tHow are you?\n"
+            "Ann\t\t00:01:05.000\t65.0\t00:01:06.000\t66.0\t00:00:01.000\t1.0\tGood.\n"
+            "tx\tBo\t00:01:02.000\t62.0\t00:01:03.000\t63.0\t00:00:01.000\t1.0\tFine, thanks.\ta.eaf\n",
+        ),
         (".txt", "0:01 Ann: How are you?\n1:02 Bo: Fine, thanks.\n1:05 Ann: Good."),
         (".txt", "Ann (00:01):\nHow are you?\n\nBo (01:02):\nFine, thanks.\n\nAnn: (01:05) Good."),
         (".txt", "My talk\n\nAnn  0:01\nHow are you?\n\nBo  1:02\nFine, thanks.\n\nAnn  1:05\nGood."),
@@ -91,11 +111,29 @@ def test_layouts_of_times(tmp_path, suffix, text):
         "bed\n\nbad\n\nbud",
         "1 one\n2 two\n3 three",
         "Note: buy milk.",
+        "Heed\nHid\nHeed\nHad",
+        "J. R. Hartley wrote it.\nA man read it.",
         "The rain fell\non the roof.",
     ],
 )
 def test_what_only_looks_like_layout_is_speech(tmp_path, text):
     assert read(tmp_path / "a.txt", text) == [("", " ".join(text.split()), None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "turns"),
+    [
+        ("Q. Who?\nA. Me.\nQ. Why?", "Q=Who?|A=Me.|Q=Why?"),
+        ("1. It fell.\n2) It broke.\n7\nb. It went.", "=(1) It fell. (2) It broke. (7) (b) It went."),
+        ("A. It fell.\nB. It broke.", "=(A) It fell. (B) It broke."),
+        ("It fell.\nJo: Why?\nAl: Wind.", "Unknown=It fell.|Jo=Why?|Al=Wind."),
+        ("It fell.\nJo: Why?\nAl: Wind.\nJo: Oh.", "Unknown=(It fell.)|Jo=Why?|Al=Wind.|Jo=Oh."),
+        ("It fell.\nJo: Why?", "=It fell. (Jo) Why?"),
+        ("It fell.\nParis - that was where.", "=It fell. (Paris) that was where."),
+    ],
+)
+def test_a_label_is_a_speaker_or_is_left_for_the_sound_to_decide(tmp_path, text, turns):
+    assert "|".join(f"{speaker}={said}" for speaker, said, _ in read(tmp_path / "a.txt", text)) == turns
 
 
 def test_a_title_above_prose_is_left_for_the_sound_to_decide(tmp_path):

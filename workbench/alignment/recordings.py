@@ -189,6 +189,8 @@ class CorpusAligner:
         try:
             return aligner.align(words, progress, turn.start, turn.end)
         except NoPath:
+            if all(word.is_optional for word in words):
+                return Alignment(words)
             cause = f"“{' '.join(turn.words)}” is too short for its phones"
             if not turn.is_fixed:
                 cause = f"{not_heard(words)}, as its interval is too short"

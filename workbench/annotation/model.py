@@ -28,7 +28,7 @@ class Tier:
 
     `model` names the model that is on record as having made the tier. `finished` holds the regions that a person has
     checked, in order. `role`, `speaker` and `bare_name`, the name without the speaker's, are worked out on reading.
-    `participant` is the person whom an ELAN file names for the tier.
+    `participant` is the person whom an ELAN file names for the tier, and `parent` the tier that it depends on there.
     """
 
     name: str
@@ -42,6 +42,7 @@ class Tier:
     speaker: str = field(compare=False)
     bare_name: str = field(compare=False)
     participant: str = field(compare=False)
+    parent: str = field(compare=False)
 
     def __init__(
         self,
@@ -56,6 +57,7 @@ class Tier:
         speaker: str = "",
         bare_name: str = "",
         participant: str = "",
+        parent: str = "",
     ) -> None:
         array = Labels.of(labels)
         vars(self).update(
@@ -70,6 +72,7 @@ class Tier:
             speaker=speaker,
             bare_name=bare_name if speaker and bare_name else name,
             participant=participant,
+            parent=parent,
         )
 
     @classmethod

@@ -109,7 +109,7 @@ class ElanWriter:
             return render_new(identified(annotation, self.settings), target, audio, self._record(annotation))
 
     def _record(self, annotation: Annotation) -> str:
-        record = replace(self.writer.record_of(annotation, LabelRecord()), participants={})
+        record = replace(self.writer.record_of(annotation, LabelRecord()), participants={}, parents={})
         return render_record(record).decode() if record.tiers else ""
 
 

@@ -12,7 +12,7 @@ from workbench.errors import FileError, blaming
 from workbench.formats import mlf
 from workbench.formats.label_record import LabelRecord, Origin, path_for, read_record
 from workbench.formats.labels import read_labels
-from workbench.formats.provenance import attributed, participants_of, with_participants
+from workbench.formats.provenance import attributed, parents_of, participants_of, with_parents, with_participants
 from workbench.storage import Stamp, place_to_read, stamp
 
 ELAN = ".eaf"  # A record notes under this key what was last seen of the EAF beside it.
@@ -101,7 +101,7 @@ def _refreshed_from(others: list[Path], stored: Stored, textgrid: Path, unrecord
     alike = [tier for tier in theirs.tiers if tier.name in own and has_same_labels(own[tier.name], tier)]
     known = known | baseline_of(alike, own.values())
     annotation, baseline, conflicts = refreshed(stored.annotation, theirs.tiers, known, suffix)
-    annotation = with_participants(annotation, participants_of(theirs))
+    annotation = with_parents(with_participants(annotation, participants_of(theirs)), parents_of(theirs))
     record = replace(stored.record, origins=stored.record.origins | {suffix: Origin(now, baseline)})
     return Stored(annotation, record, tuple(_conflict(others[0], textgrid, name) for name in conflicts))
 

@@ -11,7 +11,7 @@ from workbench.errors import FileError, blaming
 from workbench.formats import known_labels, textgrid
 from workbench.formats.fields import check_lengths
 from workbench.formats.label_record import LabelRecord, path_for, read_record, render_record
-from workbench.formats.provenance import needing_record, participants_of
+from workbench.formats.provenance import needing_record, parents_of, participants_of
 from workbench.outputs import remember_output
 from workbench.storage import is_writable, keep_beside, place_to_read, write_atomically
 
@@ -27,7 +27,13 @@ class LabelWriter:
 
     def record_of(self, annotation: Annotation, record: LabelRecord) -> LabelRecord:
         tiers = needing_record(annotation, self.unrecorded)
-        return replace(record, checked=annotation.checked, tiers=tiers, participants=participants_of(annotation))
+        return replace(
+            record,
+            checked=annotation.checked,
+            tiers=tiers,
+            participants=participants_of(annotation),
+            parents=parents_of(annotation),
+        )
 
     def write_textgrid(self, path: Path, annotation: Annotation, record: LabelRecord, reason: str) -> None:
         with blaming(path):

@@ -174,7 +174,8 @@ def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: S
     """Those that the settings name. Otherwise those whose labels run to several words, or the only labelled one."""
     if settings.utterance_tiers:
         return [annotation.index_of(tier) for tier in map(annotation.find, settings.utterance_tiers) if tier]
-    candidates = _without_dependents({index: tier for index, tier in tiers.items() if _may_hold_speech(tier)})
+    candidates = {index: tier for index, tier in tiers.items() if _may_hold_speech(tier)}
+    candidates = _without_dependents(_without_children(candidates, annotation))
     wordy = [index for index, tier in candidates.items() if any(map(_is_several_words, tier.labels.distinct_texts))]
     if not wordy:
         return list(candidates) if len(candidates) == 1 and not has_others else []
@@ -186,8 +187,34 @@ def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: S
     ]
 
 
+def _without_children(tiers: dict[int, Tier], annotation: Annotation) -> dict[int, Tier]:
+    """A tier that depends on speech in ELAN is about that speech. One that depends on references may be the speech."""
+    by_name = {tier.name: tier for tier in annotation.tiers}
+    spoken = {tier.name for tier in tiers.values() if not _holds_codes(tier)}
+
+    def is_about_speech(tier: Tier) -> bool:
+        ancestor, seen = tier, {tier.name}
+        while ancestor.parent in by_name and ancestor.parent not in seen:
+            ancestor = by_name[ancestor.parent]
+            seen.add(ancestor.name)
+            if ancestor.name in spoken and not _are_two_people(tier, ancestor):
+                return not _SPEECH_CODE.search(tier.name) or _is_mostly_sentences(ancestor)
+        return False
+
+    return {index: tier for index, tier in tiers.items() if not is_about_speech(tier)}
+
+
+def _holds_codes(tier: Tier) -> bool:
+    return all(len(text.strip()) < 2 or re.search(r"\d\W*\w?\Z", text) for text in tier.labels.distinct_texts)
+
+
+def _are_two_people(one: Tier, other: Tier) -> bool:
+    first, second = (tier.participant or tier.name.partition("@")[2] for tier in (one, other))
+    return bool(first and second) and first != second
+
+
 def _without_dependents(tiers: dict[int, Tier]) -> dict[int, Tier]:
-    """Of tiers that are one person's, as in "tx@A" and "eng@A", or that share all their intervals, one is the speech.
+    """Of tiers that are one person's, as in "tx@A" and "eng@A", or that repeat another's intervals, one is the speech.
 
     It is the one that is named as a transcription, or else the first that holds sentences and not identifiers.
     """
@@ -200,17 +227,40 @@ def _without_dependents(tiers: dict[int, Tier]) -> dict[int, Tier]:
         return is_reference, not _SPEECH_CODE.search(tiers[index].name), not any(map(_is_several_words, texts))
 
     ranks = {index: rank(index) for index in tiers}
-    kept, taken = list[int](), set[str | bytes]()
+    spans = {index: _spans_of(tier) for index, tier in tiers.items()}
+
+    holders: dict[tuple[float, float], list[int]] = defaultdict(list)
+    for index, intervals in spans.items():
+        for span in intervals:
+            holders[span].append(index)
+
+    def repeats(index: int, other: int) -> bool:
+        tier, own = tiers[index], spans[index]
+        if own == spans[other] and len(own) >= _SAME_SPANS:
+            return True
+        if not own <= spans[other] or _are_two_people(tier, tiers[other]):
+            return False
+        are_siblings = bool(tier.parent) and tier.parent == tiers[other].parent
+        return are_siblings or (len(own) > 1 and (own == spans[other] or _is_mostly_sentences(tier)))
+
+    kept, people = set[int](), set[str]()
     for index in sorted(tiers, key=ranks.__getitem__):
-        tier = tiers[index]
-        labels = tier.labels.where(tier.labels.has_text())
-        keys: set[str | bytes] = {tier.name.rpartition("@")[2]} if "@" in tier.name else set()
-        if len(labels) >= _SAME_SPANS:
-            keys.add(labels.starts.round(3).tobytes() + labels.ends.round(3).tobytes())
-        if not keys & taken and not (kept and ranks[index][0]):
-            kept.append(index)
-            taken |= keys
+        name = tiers[index].name
+        person = {name.rpartition("@")[2]} if "@" in name else set()
+        is_repeat = any(
+            repeats(index, other)
+            for other in holders[min(spans[index])]
+            if other in kept or (ranks[other] == ranks[index] and spans[index] < spans[other])
+        )
+        if not (person & people or is_repeat or (kept and ranks[index][0])):
+            kept.add(index)
+            people |= person
     return {index: tiers[index] for index in sorted(kept)}
+
+
+def _spans_of(tier: Tier) -> set[tuple[float, float]]:
+    labels = tier.labels.where(tier.labels.has_text())
+    return set(zip(labels.starts.round(3).tolist(), labels.ends.round(3).tolist(), strict=True))
 
 
 def _speaker_in(name: str, names: Sequence[str]) -> str:

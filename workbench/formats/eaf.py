@@ -51,7 +51,7 @@ class ElanFile:
         if element.get("LINGUISTIC_TYPE_REF") == POINTS and all(label.duration < _LONGEST_POINT for label in labels):
             points = sorted(label._replace(end=label.start) for label in labels)
             tier = replace(tier.with_labels(points), is_points=True)
-        return replace(tier, participant=element.get("PARTICIPANT", "").strip())
+        return replace(tier, participant=element.get("PARTICIPANT", "").strip(), parent=element.get("PARENT_REF", ""))
 
     def annotation(self) -> Annotation:
         return tiled_annotation([self.loose_tier(element) for element in self.root.iter("TIER")])

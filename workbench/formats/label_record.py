@@ -39,6 +39,7 @@ class LabelRecord:
     tiers: tuple[Tier, ...] = ()
     audio_seconds: float = 0.0  # This tells the recording named in `audio` from another of the same name.
     participants: dict[str, str] = field(default_factory=dict)  # ELAN has these for tiers, and a TextGrid has not.
+    parents: dict[str, str] = field(default_factory=dict)  # The same goes for the tier that each depends on.
 
 
 class _Heading(msgspec.Struct):
@@ -48,6 +49,7 @@ class _Heading(msgspec.Struct):
     origins: dict[str, Origin] = {}
     audio_seconds: float = 0.0
     participants: dict[str, str] = {}
+    parents: dict[str, str] = {}
     tiers: msgspec.Raw = msgspec.Raw(b"[]")
 
 
@@ -116,7 +118,13 @@ def parse_record(data: bytes | memoryview | str, path: Path) -> LabelRecord:
         else:
             tiers = [tier_from_json(dict(item)) for item in msgspec.json.decode(heading.tiers, type=list[_PackedTier])]
     return LabelRecord(
-        heading.checked, heading.audio, heading.origins, tuple(tiers), heading.audio_seconds, heading.participants
+        heading.checked,
+        heading.audio,
+        heading.origins,
+        tuple(tiers),
+        heading.audio_seconds,
+        heading.participants,
+        heading.parents,
     )
 
 
@@ -143,6 +151,7 @@ def render_record(record: LabelRecord) -> bytes:
         | {
             "audio_seconds": record.audio_seconds,
             "participants": record.participants,
+            "parents": record.parents,
             "tiers": [tier_to_json(tier) for tier in record.tiers],
         }
     )

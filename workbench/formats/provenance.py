@@ -40,6 +40,7 @@ def attributed(annotation: Annotation, records: Sequence[LabelRecord], unrecorde
     tiers = tuple(map(with_sources, annotation.tiers, matches, candidates))
     was_checked = any(end > start for tier in tiers for start, end in tier.finished)
     annotation = replace(annotation, tiers=tiers, checked=records[0].checked if records else was_checked)
+    annotation = with_parents(annotation, records[0].parents | parents_of(annotation) if records else {})
     return with_participants(annotation, records[0].participants | participants_of(annotation) if records else {})
 
 
@@ -52,6 +53,17 @@ def with_participants(annotation: Annotation, participants: Mapping[str, str]) -
     return annotation.with_tiers(
         replace(tier, participant=participants[tier.name]) if tier.name in participants else tier
         for tier in annotation.tiers
+    )
+
+
+def parents_of(annotation: Annotation) -> dict[str, str]:
+    return {tier.name: tier.parent for tier in annotation.tiers if tier.parent}
+
+
+def with_parents(annotation: Annotation, parents: Mapping[str, str]) -> Annotation:
+    """Give the tiers that `parents` names their parent."""
+    return annotation.with_tiers(
+        replace(tier, parent=parents[tier.name]) if tier.name in parents else tier for tier in annotation.tiers
     )
 
 

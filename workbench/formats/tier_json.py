@@ -41,6 +41,7 @@ def tier_to_json(tier: Tier) -> dict[str, Any]:
         "is_guess": tier.role is Role.GUESSES,
         "finished": tier.finished,
         "participant": tier.participant,
+        "parent": tier.parent,
         "labels": labels_to_json(tier.labels),
     }
 
@@ -57,6 +58,7 @@ def tier_from_json(item: dict[str, Any]) -> Tier:
         tuple((start, end) for start, end in item.get("finished", ())),
         Role.GUESSES if item.get("is_guess") else Role.OTHER,
         participant=item.get("participant", ""),
+        parent=item.get("parent", ""),
     )
 
 

@@ -16,6 +16,9 @@ _JEFFERSON = re.compile(
     rf"|(?<!\S)>{_LETTER}[^<>]*<|\A[^\[]*\]|\[[^\]]*\Z"
 )
 _SQUARE = re.compile(r"\[([^\[\]]*)\]")
+_WHOLE_WORDS_IN_SQUARE = re.compile(r"(?<!\w)\[([^\[\]()]*)\](?!\w)")
+_STARRED = re.compile(rf"(?<![\w*])\*({_LETTER}[^*()\[\]]{{2,40}}\w)\*(?![\w*])")
+_NEAR = 2  # The other half of an overlap is looked for within so many turns.
 _ROUND = re.compile(r"\(\(([^()]*)\)\)|\(([^()]*)\)")
 _BREATH = re.compile(r"(?<![^\s\[=])(?:[°.·]h+|h+°|h{2,})(?![^\s\]=,.;>])")
 
@@ -30,8 +33,27 @@ def spoken_words(turns: Sequence[tuple[str, str]], lexicon: Lexicon) -> list[lis
     The turns are taken together, since they show whether square brackets hold noises or overlapping speech.
     """
     is_gat = any(_GAT.search(text) for _, text in turns)
-    is_analysis = is_gat or any(_JEFFERSON.search(text) for _, text in turns) or _has_paired_brackets(turns)
-    return [_words(_without_analysis(text, is_gat, lexicon) if is_analysis else text, lexicon) for _, text in turns]
+    has_marks = is_gat or any(_JEFFERSON.search(text) for _, text in turns)
+    is_analysis = has_marks or _has_paired_brackets(turns)
+    is_monologue = len({speaker for speaker, _ in turns}) < 2
+    words = []
+    for index, (_, written) in enumerate(turns):
+        text = _STARRED.sub(_in_round_brackets, written)  # Stars hold an event, or words that were stressed.
+        if is_analysis:
+            if not (has_marks and (is_monologue or _is_near_others_bracket(turns, index))):
+                text = _WHOLE_WORDS_IN_SQUARE.sub(_in_round_brackets, text)  # They may be an editor's.
+            text = _without_analysis(text, is_gat, lexicon)
+        words.append(_words(text, lexicon))
+    return words
+
+
+def _in_round_brackets(marked: re.Match[str]) -> str:
+    return f" ({marked[1]}) "
+
+
+def _is_near_others_bracket(turns: Sequence[tuple[str, str]], index: int) -> bool:
+    own, _ = turns[index]
+    return any(speaker != own and "[" in text for speaker, text in turns[max(0, index - _NEAR) : index + _NEAR + 1])
 
 
 def _has_paired_brackets(turns: Sequence[tuple[str, str]]) -> bool:

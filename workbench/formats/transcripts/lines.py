@@ -25,6 +25,8 @@ _PREFIX = re.compile(
 _NAME_AND_STAMP = re.compile(
     rf"(?P<name>{_NAME})\s+(?P<stamp>{_ANY_STAMP})|(?P<first>{_ANY_STAMP})\s+(?P<last>{_NAME})"
 )
+SENTENCE_END = re.compile(r"[.?!…。？！।][\"'”’»)\]]*\Z")
+_NAME_IN_LINE = re.compile(r"(?<=[.?!…]) +(?=(\w+): +(\S))")
 _LINE_NUMBER = re.compile(r"\s*(\d{1,4})[.)]?(?:\s|\Z)")
 _PARTICLES = ("de", "la", "del", "da", "van", "von", "der", "bin", "al", "of")
 
@@ -56,6 +58,22 @@ def split_lines(texts: Sequence[str]) -> list[Line]:
         return not line.is_name_doubtful or is_common or (is_all_named and (": " in line.whole or "\t" in line.whole))
 
     return [line if is_speaker(line) else plain for line, plain in zip(lines, unnamed, strict=True)]
+
+
+def one_turn_a_line(texts: Sequence[str]) -> list[str]:
+    """Break up a paragraph such as "Ann: Hi. Bo: Hello. Ann: Bye.", in which a speaker's name comes again."""
+    opening = {prefix["name"] for text in texts if (prefix := _PREFIX.match(text))}
+
+    def broken(text: str) -> list[str]:
+        if not _PREFIX.match(text) or not any(gap[1] in opening for gap in _NAME_IN_LINE.finditer(text)):
+            return [text]
+        return _NAME_IN_LINE.sub(lambda gap: "\n" if is_turn(gap[1], gap[2]) else gap[0], text).split("\n")
+
+    def is_turn(name: str, first_letter: str) -> bool:
+        is_name = looks_like_name(name) and not is_one_of("not_names", name) and not is_one_of("headings", name)
+        return is_name and (name in opening or not first_letter.islower())
+
+    return [part for text in texts for part in broken(text)]
 
 
 def looks_like_name(text: str) -> bool:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-CLOCK = r"\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?"  # This matches 1:23, 00:01:23 and 00:01:23,450.
+# This matches Teams' 0:1:3.450, as well as 1:23, 00:01:23 and 00:01:23,450.
+CLOCK = r"(?:\d{1,2}(?::[0-5]?\d){2}\.\d{1,6}|\d{1,3}(?::[0-5]\d){1,2}(?:[.,]\d{1,6})?)"
 _UNNAMED = "Unknown"  # This is whoever speaks before the first name.
 
 

@@ -31,6 +31,7 @@ _HEADINGS = {
     "file": ("(?:(?:audio|sound|wav)[ _]?)?file(?:[ _]?name)?|recording|audio|wav|path",),
 }
 _TIME = re.compile(rf"{CLOCK}|\d+(?:[.,]\d*)?(?:[eE][-+]?\d{{1,2}})?s?|[.,]\d+")
+_TIME_CODE = re.compile(r"\d\d(?::\d\d){3}")  # This ends in a count of video frames.
 _HEADER_ROWS = 20  # A header is looked for in so many rows, since a title may come above it.
 
 
@@ -66,7 +67,9 @@ def parse(rows: Rows, stem: str) -> Transcript:
     for number, row in enumerate(rows[first:], first + 1):
         cells = {kind: row[column].strip() if column < len(row) else "" for kind, column in columns.items()}
         if not header:  # A tab that was typed in the text starts another cell.
-            cells["text"] = " ".join(row[columns["text"] :]).strip()
+            cells["text"] = " ".join(_without_elan_files(row[columns["text"] :])).strip()
+            if "speaker" in (own := _unheaded(row)):  # ELAN names a participant for some tiers and not for others.
+                cells["speaker"] = row[own["speaker"]].strip()
         speaker = cells.get("speaker", "").rstrip(":") or speaker
         if not cells["text"] or ("file" in cells and not _is_file(cells["file"], stem)):
             continue
@@ -100,7 +103,8 @@ def _layout(rows: Rows) -> tuple[int, Columns, Sequence[str]] | None:
         n for n, row in enumerate(rows) if any(_TIME.fullmatch(cell.strip()) for cell in row[columns["start"] :])
     )
     body = [row for row in rows[first:] if any(map(str.strip, row))]
-    return (first, columns, ()) if 2 * sum(_unheaded(row) == columns for row in body) >= len(body) else None
+    alike = sum(all(own.get(kind) == columns[kind] for kind in ("start", "text")) for own in map(_unheaded, body))
+    return (first, columns, ()) if 2 * alike >= len(body) else None
 
 
 def _headed(row: Sequence[str]) -> Columns:
@@ -114,15 +118,35 @@ def _headed(row: Sequence[str]) -> Columns:
 
 def _unheaded(row: Sequence[str]) -> Columns:
     """A start, an end and perhaps a duration come just before the text, and the speaker before those or the text."""
-    cells = [cell.strip() for cell in row]
+    cells = [cell.strip() for cell in _without_elan_files(row)]
     while cells and not cells[-1]:
         cells.pop()
-    shape = "".join("t" if _TIME.fullmatch(cell) else "w" if cell else "-" for cell in cells)
+    shape = "".join("t" if _is_time(cell) else "w" if cell else "-" for cell in cells)
+    match = re.fullmatch(r"w??(w)?-?(t{4,})(w)", shape)
+    if match and (ways := _ways_of_writing(cells[match.start(2) : match.end(2)])):
+        columns = {"start": match.start(2), "end": match.start(2) + ways, "text": match.start(3)}
+        return columns | {"speaker": match.start(1)} if match[1] else columns
     if match := re.fullmatch(r"t?[wt]?(w)-?(t)(t)t?(w)", shape):
         return {"speaker": match.start(1), "start": match.start(2), "end": match.start(3), "text": match.start(4)}
     if shape == "ttww":
         return {"start": 0, "end": 1, "speaker": 2, "text": 3}
     return {"start": 0, "end": 1, "text": 2} if shape == "ttw" else {}
+
+
+def _is_time(cell: str) -> bool:
+    return bool(_TIME.fullmatch(cell) or _TIME_CODE.fullmatch(cell))
+
+
+def _ways_of_writing(times: Sequence[str]) -> int:
+    """In how many ways ELAN's export gives each of a start, an end and perhaps a duration, or 0 if it is not that."""
+    forms = [re.sub(r"\d", "", time) for time in times]
+    ways = len(set(forms))
+    return ways if ways > 1 and forms in (forms[:ways] * 2, forms[:ways] * 3) else 0
+
+
+def _without_elan_files(cells: Sequence[str]) -> list[str]:
+    """ELAN's export may end each row with its file's name and path."""
+    return [cell for cell in cells if not cell.strip().endswith(".eaf")]
 
 
 def _time(cell: str, heading: str, row: int) -> float | None:

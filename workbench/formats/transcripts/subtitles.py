@@ -17,13 +17,14 @@ _OVERLAP = 0.3  # Cues that share more seconds than this are taken to be speech 
 
 
 def matches(text: str) -> bool:
-    return bool(re.match(r"\s*(?:WEBVTT|\d+ *\n\d+:\d\d:\d\d[.,]\d+ *-->)", text))
+    return bool(re.match(r"\s*(?:WEBVTT|\d+ *\n\d+:\d\d?:\d\d?[.,]\d+ *-->)", text))
 
 
 def parse(text: str, kind: str) -> Transcript:
     """`kind` is "srt" or "vtt". Subtitles are timed for reading, so their times are rough unless speakers overlap."""
     import pysubs2
 
+    text = re.sub(r"(?m)^[\d:.,]+ *--> *[\d:.,]+", lambda times: _padded(times[0]), text)
     cues = pysubs2.SSAFile.from_string(_NOT_CUE_TEXT.sub("", text), format_=kind, keep_html_tags=True).events
     if text.strip() and not cues and not text.lstrip().startswith("WEBVTT"):
         raise ContentError("holds no subtitles: no line has a start and an end time")
@@ -36,6 +37,12 @@ def parse(text: str, kind: str) -> Transcript:
     passages = list(passages_in(lines))
     is_timed = all(passage.end for passage in passages) and any(_overlap(*pair) for pair in pairwise(passages))
     return Transcript(passages, is_timed=is_timed)
+
+
+def _padded(times: str) -> str:
+    """Teams writes 0:0:3.200, which the library does not read."""
+    times = re.sub(r"(?<![\d.,])\d(?=[:.,])", r"0\g<0>", times)
+    return re.sub(r"[.,]\d\b", r"\g<0>00", times)
 
 
 def _plain(row: str) -> str:

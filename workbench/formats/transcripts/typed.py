@@ -4,15 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from workbench.formats.transcripts.lines import STAMP, Line, looks_like_name, split_lines, times_in
+from workbench.formats.transcripts.line_labels import if_heard, with_doubtful_labels, with_other_names
+from workbench.formats.transcripts.lines import (
+    SENTENCE_END,
+    STAMP,
+    Line,
+    looks_like_name,
+    one_turn_a_line,
+    split_lines,
+    times_in,
+)
 from workbench.formats.transcripts.model import Passage, Transcript
 from workbench.formats.transcripts.vocabulary import is_one_of
 
 HEADING = "# "  # This marks a heading, as in Markdown.
 _SAMPLE_NUMBERS = re.compile(r"\A\s*(?:0|\d{3,})\s+\d{4,}\s")  # TIMIT's transcripts open with these.
-_SENTENCE_END = re.compile(r"[.?!…。？！।][\"'”’»)\]]*\Z")
 _FURNITURE = re.compile(
-    r"#+ .*|[-=_*~ ]{3,}|\W*page \d+(?: of \d+)?\W*"
+    r"#+ .*|[-=_*~ ]{3,}|[-–—~] ?\d{1,3} ?[-–—~]|\W*(?:page|p\.|seite|página) \d+(?: ?(?:of|von|de|/) ?\d+)?\W*"
+    r"|transcribed by (?:https?://)?\w+\.\w+"
     r"|\W*(?:end|start|beginning) of (?:the )?(?:interview|transcript\w*|recording|tape|audio|file)\W*",
     re.IGNORECASE,
 )
@@ -22,8 +31,10 @@ _LONGEST_TITLE, _LONGEST_HEADER = 12, 25  # These are in words and in lines.
 
 
 def parse(text: str) -> Transcript:
-    lines = split_lines(_SAMPLE_NUMBERS.sub("", text).split("\n"))
+    lines = with_other_names(split_lines(one_turn_a_line(_SAMPLE_NUMBERS.sub("", text).split("\n"))))
     first = _header_length(lines)
+    for index in reversed(_unnamed_opening(lines, first)):
+        first, lines[index] = index, lines[index]._replace(text=if_heard(lines[index].text))
     is_speech = [index >= first and not _is_aside(line) for index, line in enumerate(lines)]
     if not any(line.text for line, kept in zip(lines, is_speech, strict=True) if kept):  # A prompt may be anything.
         return Transcript(
@@ -31,12 +42,36 @@ def parse(text: str) -> Transcript:
         )
     spoken = [line for line, kept in zip(lines, is_speech, strict=True) if kept]
     if not _is_dialogue(spoken):
-        spoken = [line._replace(text=f"{line.name}: {line.text}", name="") if line.name else line for line in spoken]
+        spoken = [_as_prose(line) if line.name else line for line in spoken]
+    spoken = with_doubtful_labels(spoken)
     left_out = [line for line, kept in zip(lines, is_speech, strict=True) if not kept and line.whole]
     if not any(line.name for line in spoken) and first and left_out and _may_be_read_aloud(left_out[0]):
         title = left_out.pop(0).text.removeprefix(HEADING)
-        spoken.insert(0, Line(title, f"({title})"))  # Words in round brackets are labelled only if they are heard.
+        spoken.insert(0, Line(title, if_heard(title)))
     return Transcript(list(passages_in(spoken)), tuple(line.whole for line in left_out))
+
+
+def _unnamed_opening(lines: Sequence[Line], first: int) -> range:
+    """The sentences before the first speaker, at `first`, that may be a turn, since they are laid out as turns are."""
+    if first >= len(lines) or not lines[first].name:
+        return range(0)
+    named = [index for index in range(first + 1, len(lines)) if lines[index].name]
+    is_spaced = bool(named) and not lines[named[0] - 1].whole
+    start = first
+    for index in reversed(range(first)):
+        line = lines[index]
+        if not line.whole and is_spaced:
+            continue
+        if line.name or _is_aside(line) or _TITLE.match(line.text) or _are_titles([line]) or line.text[0] in "[(":
+            break
+        start = index
+    return range(start, first)
+
+
+def _as_prose(line: Line) -> Line:
+    """What looked like a name is a word. Before a capital letter it may still be a name, so the sound decides."""
+    label = if_heard(line.name) if line.text[:1].isupper() else f"{line.name}:"
+    return line._replace(text=f"{label} {line.text}", name="")
 
 
 def _may_be_read_aloud(line: Line) -> bool:
@@ -67,9 +102,12 @@ def _is_aside(line: Line) -> bool:
 
 
 def _is_dialogue(lines: Sequence[Line]) -> bool:
-    """Prose may have a line such as "Remember: …". A dialogue opens with a name, or has one that comes again."""
+    """Prose may have a line such as "Remember: …". A dialogue opens with a name, repeats one, or has several."""
     counts = Counter(line.name for line in lines if line.name)
-    return bool(next(line for line in lines if line.name or line.text).name) or counts.total() > len(counts)
+    before_sentences = [line.name for line in lines if line.name and not line.text[:1].islower()]
+    has_speakers = len(before_sentences) > 1 or any(is_one_of("roles", name) for name in before_sentences)
+    opens_with_name = bool(next(line for line in lines if line.name or line.text).name)
+    return opens_with_name or counts.total() > len(counts) or has_speakers
 
 
 def _header_length(lines: Sequence[Line]) -> int:
@@ -96,7 +134,7 @@ def _header_length(lines: Sequence[Line]) -> int:
 def _is_field(line: Line, is_only_use: bool, is_in_header: bool) -> bool:
     """Whether a line that opens with a name is one such as "Interviewer: Ann Lee", and not a turn."""
     value = re.sub(r"\s*\(.*\)\Z", "", line.text)
-    if not value or _SENTENCE_END.search(value) or is_one_of("not_names", value):
+    if not value or SENTENCE_END.search(value) or is_one_of("not_names", value):
         return False
     if is_one_of("roles", line.name) and looks_like_name(value):
         return is_in_header or is_only_use or " " in value
@@ -104,7 +142,7 @@ def _is_field(line: Line, is_only_use: bool, is_in_header: bool) -> bool:
 
 
 def _are_titles(lines: Sequence[Line]) -> bool:
-    return not any(_SENTENCE_END.search(line.text) or len(line.text.split()) > _LONGEST_TITLE for line in lines)
+    return not any(SENTENCE_END.search(line.text) or len(line.text.split()) > _LONGEST_TITLE for line in lines)
 
 
 def _is_title(lines: Sequence[Line], index: int, is_first: bool) -> bool:
