@@ -60,6 +60,7 @@ def _set_of(phones: list[Phone], chosen: PhoneSet | None, is_american: bool) -> 
     return chosen if chosen and all(map(chosen.phone, symbols)) else built_in(guess_phone_set(symbols))
 
 
+@cache
 def _is_arpabet(phone: Phone) -> bool:
     """Whether a phone is written in ARPABET. A letter that means the same in IPA counts only as a capital."""
     own = built_in("arpabet").phone(phone.symbol)
