@@ -36,7 +36,7 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("espeakng_loader"),
     datas=[
         *((ROOT / folder, f"workbench/{folder}") for folder in ("resources", "docs")),
-        *((ROOT / "models" / pattern, "workbench/models") for pattern in ("*.model", "*.md")),
+        *((ROOT / "models" / pattern, "workbench/models") for pattern in ("*.model", "*.onnx", "*.md")),
         (ROOT / "LICENSE", "."),
         (ROOT / "workbench/__init__.pyi", "workbench"),  # The package reads its public names from this.
         *collect_data_files("pyqtgraph", subdir="colors"),

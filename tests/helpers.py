@@ -8,7 +8,8 @@ from unittest import mock
 import numpy as np
 import pytest
 import soundfile
-from scipy.signal import lfilter
+from scipy.linalg import solve_toeplitz
+from scipy.signal import butter, lfilter
 
 from workbench import Annotation, Label, Sound, Tier
 from workbench.annotation.label import Source
@@ -46,6 +47,19 @@ def vowel(formants, f0=110, seconds=0.3, rate=16000):
         radius = np.exp(-np.pi * (50 + frequency / 40) / rate)
         samples = lfilter([1], [1, -2 * radius * np.cos(2 * np.pi * frequency / rate), radius**2], samples)
     return Sound(0.5 * samples / np.abs(samples).max(), rate)
+
+
+def whispered(samples, rate=16000):
+    """Speech with noise in place of its voice, by linear prediction."""
+    random, window = np.random.default_rng(0), np.hanning(400)
+    samples, result = np.pad(lfilter([1, -0.95], 1, samples), 400), np.zeros(len(samples) + 800)
+    for first in range(0, len(samples) - 400, 200):
+        frame = samples[first : first + 400] * window
+        if (r := np.correlate(frame, frame, "full")[399:418] * np.append(1.0001, np.ones(18)))[0] > 1e-12:
+            a = solve_toeplitz(r[:-1], r[1:])
+            noise = lfilter([np.sqrt((r[0] - a @ r[1:]) / 150)], np.append(1, -a), random.normal(size=600))
+            result[first : first + 400] += noise[200:] * window
+    return lfilter(*butter(2, 300, "highpass", fs=rate), result[400:-400]).astype(np.float32)
 
 
 def write_noise(path, seconds=1.0, rate=16000, **options):

@@ -1,4 +1,3 @@
-import hashlib
 import shutil
 from itertools import pairwise
 
@@ -15,6 +14,7 @@ from workbench.alignment.shipped import shipped_phone_model
 from workbench.annotation import edits
 from workbench.corpus.review import accepted, review_queue
 from workbench.encoders import feature_cache
+from workbench.encoders.registry import ENCODERS
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.transcripts import words_in
 from workbench.storage import MODELS
@@ -233,8 +233,11 @@ def test_the_shipped_recognisers_work_on_a_first_recording(tmp_path):
 
 def test_the_encoder_is_the_one_that_users_models_were_trained_on():
     """Stored heads only work on these weights. Other weights need a front end of another name."""
-    assert hashlib.sha256((MODELS / "compact-encoder.model").read_bytes()).hexdigest()[:16] == "3e5fc97ecad09917"
-    assert sum(path.stat().st_size for path in MODELS.glob("*.model")) < 15e6
+    assert [ENCODERS[name].weights_hash() for name in ("compact-0.2", "compact")] == [
+        "ec07106c7b5d4ac7",
+        "4ee2bea176470e43",
+    ]
+    assert sum(path.stat().st_size for path in MODELS.glob("*.model")) < 25e6
 
 
 def test_features_are_cached_by_content_within_a_bound(home, monkeypatch):

@@ -62,7 +62,7 @@ def test_another_model_moves_only_what_is_untouched(grid):
     before, shipped = read_annotation(grid), shipped_phone_model()
     index = index_of(before["phones"], "SH")
     write_annotation(before.with_tier(1, edits.accept(before["phones"], index)), grid)
-    after = realigned(grid, model=replace(shipped, durations=shipped.durations + 0.7))["phones"]
+    after = realigned(grid, model=replace(shipped, tuning=replace(shipped.tuning, onset=0, adaptation=0)))["phones"]
     kept = before["phones"].labels[index].span
     assert [label.span for label in after.labels if label.checked] == [kept]
     assert sum(after.boundary_at(label.start) is None for label in before["phones"].labelled) > 10

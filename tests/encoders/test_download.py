@@ -8,10 +8,10 @@ import pytest
 import safetensors.numpy
 
 from tests.helpers import run
-from workbench.encoders import large_weights
+from workbench.encoders.large_weights import WHISPER
 from workbench.encoders.weights_hash import weights_hash
 
-WEIGHTS = {"wav2vec2.encoder.layers.7.final_layer_norm.bias": np.arange(768, dtype=np.float32)}
+WEIGHTS = {f"model.encoder.layers.{WHISPER.layers[-1] - 1}.final_layer_norm.bias": np.arange(768, dtype=np.float32)}
 FILE = safetensors.numpy.save(WEIGHTS)
 
 
@@ -38,7 +38,7 @@ def hub(tmp_path, monkeypatch):
             "huggingface_hub.hf_hub_url", lambda repository, name, revision: f"{address}/{revision}/{name}"
         )
         monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-        monkeypatch.setattr(large_weights, "PUBLISHED_HASH", weights_hash(WEIGHTS))
+        monkeypatch.setitem(vars(WHISPER), "published_hash", weights_hash(WEIGHTS))
         (thread := threading.Thread(target=server.serve_forever, args=[0.01])).start()
         yield server
         server.shutdown()
@@ -50,12 +50,12 @@ def test_a_broken_download_fails_in_one_line_and_goes_on_from_there_at_the_same_
     hub.breaks_after = 1000
     assert run("download") == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert ("could not be downloaded" in line, large_weights.large_weights()) == (True, None)
+    assert ("could not be downloaded" in line, WHISPER.path()) == (True, None)
     hub.breaks_after, hub.status = None, status
     assert run("download") == 0
-    path = f"/{large_weights.LARGE_REVISION}/model.safetensors"
+    path = f"/{WHISPER.revision}/model.safetensors"
     assert hub.requests == [(path, 0), (path, 1000)]
-    assert large_weights.large_hash() == weights_hash(WEIGHTS)
+    assert WHISPER.weights_hash() == weights_hash(WEIGHTS)
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,6 @@ def test_a_wrong_answer_is_not_kept(hub, capsys, status, file, cause):
     hub.status, hub.file = status, file
     assert run("download") == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert (cause in line, large_weights.large_weights()) == (True, None)
+    assert (cause in line, WHISPER.path()) == (True, None)
     hub.status, hub.file = 206, FILE
     assert run("download") == 0

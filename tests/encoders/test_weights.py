@@ -8,9 +8,10 @@ import pytest
 import safetensors.numpy
 
 import workbench
-from tests.helpers import DEMO
+from tests.helpers import DEMO, transcribed
 from workbench.commands.models import save_model
 from workbench.encoders import frames, large_weights
+from workbench.encoders.large_weights import WAV2VEC2, WHISPER
 from workbench.encoders.registry import ENCODERS
 from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import read_model, read_model_file, write_model
@@ -32,10 +33,11 @@ def hub(tmp_path, monkeypatch):
     return tmp_path / "hub"
 
 
-def write_large(folder, value):
+def write_large(folder, value, published=WHISPER):
     """A tiny file laid out as the large encoder's, with one layer that is needed and two that are not."""
     folder.mkdir(parents=True)
-    names = [f"wav2vec2.encoder.layers.{n}.final_layer_norm.bias" for n in (7, 11)] + ["lm_head.bias"]
+    prefix = "wav2vec2.encoder." if published is WAV2VEC2 else published.prefix
+    names = [f"{prefix}layers.{n}.final_layer_norm.bias" for n in (published.layers[-1] - 1, 11)] + ["head.bias"]
     safetensors.numpy.save_file({name: np.full(768, value, np.float32) for name in names}, folder / "model.safetensors")
     return folder
 
@@ -50,11 +52,32 @@ def test_a_model_of_release_0_2_0_gives_its_results_before_and_after_saving_agai
         assert found == pytest.approx(RELEASED_RESULTS[recipe], abs=0.001)
 
 
+def test_an_aligner_of_release_0_2_0_gives_its_results(tmp_path):
+    transcribed(tmp_path / "a.flac", "slt/sentence-1", "a black cat jumped over the garden wall")
+    phones = workbench.align(tmp_path, model=RELEASED / "aligner-0.2.0.model")["a.flac"]["phones"].labelled
+    wanted = [0.22, 0.28, 0.37, 0.428, 0.54, 0.62, 0.703, 0.808, 0.838, 0.91, 0.98, 1.04, 1.142, 1.167]
+    assert [phone.start for phone in phones[:14]] == pytest.approx(wanted, abs=0.0011)
+
+
+@pytest.mark.parametrize(
+    ("name", "starts"),
+    [
+        ("tiers", [0, 0.24, 0.34, 0.38, 0.54, 0.58, 0.62, 0.66]),
+        ("tiers-vocoder", [0, 0.12, 0.25, 0.33, 0.36, 0.56, 0.61, 0.64]),
+    ],
+)
+def test_tier_models_of_release_0_2_0_give_their_results(tmp_path, name, starts):
+    save_model(workbench.load_model(RELEASED / f"{name}-0.2.0.model"), tmp_path / "again.model")
+    for path in (RELEASED / f"{name}-0.2.0.model", tmp_path / "again.model"):
+        found = workbench.recognise(SENTENCE, model=path)[SENTENCE.name]["excitation"].labelled
+        assert [label.start for label in found[:8]] == pytest.approx(starts, abs=0.001)
+
+
 @pytest.mark.parametrize(
     "path", [RELEASED / "vowels-compact-0.2.0.model", MODELS / "english-tiers.model", MODELS / "english-aligner.model"]
 )
 def test_an_old_model_is_refused_on_other_weights(monkeypatch, path):
-    monkeypatch.setattr("workbench.encoders.compact.shipped_hash", lambda: "0123456789abcdef")
+    monkeypatch.setattr("workbench.encoders.compact.shipped_hash", lambda name: "0123456789abcdef")
     with pytest.raises(workbench.WorkbenchError, match=f"{path.name}: was trained on other weights of .*compact"):
         workbench.load_model(path)
 
@@ -81,16 +104,21 @@ def test_a_large_model_opens_only_on_the_weights_that_it_was_saved_with(tmp_path
 
 
 def test_a_download_and_a_copy_have_one_hash_which_the_next_run_remembers(hub, monkeypatch):
-    repository = hub / "models--facebook--wav2vec2-base-960h"
+    repository = hub / "models--openai--whisper-small"
     folder = write_large(repository / "snapshots/abc", 1)
     (repository / "refs").mkdir()
     (repository / "refs/main").write_text("abc")
-    downloaded = large_weights.large_hash()
+    downloaded = WHISPER.weights_hash()
     assert workbench.download(source=folder).stat().st_size < (folder / "model.safetensors").stat().st_size
-    assert large_weights.large_hash() == downloaded != large_weights.PUBLISHED_HASH
+    assert WHISPER.weights_hash() == downloaded != WHISPER.published_hash
     monkeypatch.setattr(large_weights, "_HASHES", {})
-    monkeypatch.setattr(large_weights, "needed_weights", None)
-    assert large_weights.large_hash() == downloaded
+    monkeypatch.setattr(large_weights.Published, "needed_weights", None)
+    assert WHISPER.weights_hash() == downloaded
+
+
+def test_a_folder_of_the_earlier_large_encoder_is_still_taken(tmp_path):
+    assert workbench.download(source=write_large(tmp_path / "old", 1, WAV2VEC2)) == WAV2VEC2.path()
+    assert WHISPER.path() is None
 
 
 def test_cached_frames_are_not_reused_under_other_weights(monkeypatch):

@@ -3,10 +3,11 @@ import pytest
 import soundfile
 from scipy.signal import butter, lfilter
 
-from tests.helpers import run, vowel
+from tests.helpers import DEMO, run, vowel, whispered
 from tests.virtual_audio import spoken_list
-from workbench import WorkbenchError, new_session, read_annotation
+from workbench import WorkbenchError, new_session, read_annotation, read_audio
 from workbench.acoustics.endpoints import Detector
+from workbench.alignment.listening import speech_and_vowels
 from workbench.recording.prompts import Prompt, read_prompts, scripted
 
 RANDOM = np.random.default_rng(1)
@@ -135,3 +136,16 @@ def test_a_gate_neither_joins_words_nor_makes_one_of_the_noise_that_it_lets_thro
     for word, (start, end) in zip(found, spans, strict=True):
         assert start - 0.2 < word.start < start + 0.1
         assert end - 0.15 < word.end < end + hold + 0.05
+
+
+def test_whispers_are_found_and_a_hiss_of_the_same_loudness_is_not():
+    words = [read_audio(DEMO / f"awb/word-{word}.flac").samples for word in ("five", "loud", "book")]
+    hiss = np.random.default_rng(0).normal(size=6000) * np.hanning(6000)
+    sounds = [0.01 * each / each.std() for each in (*map(whispered, words), hiss)]
+    samples, spans = spoken_list(sounds, noise=2e-4)
+    whole = Detector(16000, listen=speech_and_vowels).feed(samples, last=True)
+    assert len(whole) == 3
+    assert all(start < (word.start + word.end) / 2 < end for word, (start, end) in zip(whole, spans, strict=False))
+    detector = Detector(16000, listen=speech_and_vowels)
+    streamed = [word for first in range(0, len(samples), 777) for word in detector.feed(samples[first : first + 777])]
+    assert streamed == whole

@@ -75,15 +75,29 @@ def cepstral(sound: Sound, window: float = 0.025, step: float = STEP) -> Array:
     return np.hstack([cepstra(bands), energy], dtype=np.float32)
 
 
-def vocoder(sound: Sound) -> Array:
-    """(frames, 20): nineteen vocoder channels relative to the overall energy, then that energy."""
+def _vocoder_channels(order: int) -> Array:
+    """(frequencies, 19) power responses of Butterworth band-pass filters with so many pairs of poles."""
     centres, widths, f = np.array(_VOCODER_CENTRES), np.array(_VOCODER_WIDTHS), _FREQUENCIES[:, None] + 1e-3
-    channels = 1 / (1 + ((f**2 - centres**2) / (f * widths)) ** 2)  # a resonator's response
-    bands, energy = _bands_and_energy(sound, channels, 0.025)
+    return 1 / (1 + ((f**2 - centres**2) / (f * widths)) ** (2 * order))
+
+
+def vocoder(sound: Sound) -> Array:
+    """(frames, 20): nineteen vocoder channels relative to their mean level, then the overall energy."""
+    bands, energy = _bands_and_energy(sound, _vocoder_channels(2), 0.025)
+    return np.hstack([bands - bands.mean(axis=1, keepdims=True), energy], dtype=np.float32)
+
+
+def _earlier_vocoder(sound: Sound) -> Array:
+    """What the models of release 0.2 were trained on: single resonators, relative to the overall energy."""
+    bands, energy = _bands_and_energy(sound, _vocoder_channels(1), 0.025)
     return np.hstack([bands - energy, energy], dtype=np.float32)
 
 
-FRONT_ENDS: dict[str, Callable[[Sound], Array]] = {"cepstral": cepstral, "vocoder": vocoder}
+FRONT_ENDS: dict[str, Callable[[Sound], Array]] = {
+    "cepstral": cepstral,
+    "vocoder": vocoder,
+    "vocoder-0.2": _earlier_vocoder,
+}
 
 
 def stacked(features: Array, offsets: tuple[int, ...]) -> Array:

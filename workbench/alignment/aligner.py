@@ -1,19 +1,21 @@
 """Finding where a transcript's words and phones lie, a window at a time, and where it does not match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from workbench.acoustics.front_ends import STEP
+from workbench.alignment.alignment import NOBODY, Alignment
 from workbench.alignment.boundaries import refine
+from workbench.alignment.closures import with_silent_closures
 from workbench.alignment.phone_model import PhonePosteriors, PosteriorCache, unit_chain, with_onsets
+from workbench.alignment.piece import Piece
 from workbench.alignment.silence import words_over_silence
 from workbench.alignment.transcript_network import EXTRA, PAUSE, SKIP, UNREAD, Node, TranscriptNetwork, Word
 from workbench.alignment.unit_scores import UnitScores
-from workbench.annotation.label import Label, Source, Span
+from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Tier
 from workbench.annotation.signature import signed
 from workbench.encoders import frames
@@ -32,61 +34,8 @@ _DOUBT = 60.0  # by how much a word must fit worse than is tolerated before it i
 # best of eight pairs on twenty mixtures of TIMIT sentences that overlap by up to a second.
 _OTHER_VOICE, _DROWNED = 1.5, 4.0
 _UNSPECIFIED = 1.5  # A noise or an unknown sound fits so much worse than the best phone. No data is recorded for it.
+_HURRIED = 7  # With fewer frames than this for each phone, none is held to its usual least length.
 _UNREAD_FRAMES = 5  # Each sound of a word with no pronunciation lasts at least so long. Fast speech has 15 a second.
-NOBODY = Tier("", [], 0, 0)
-
-
-class Piece(NamedTuple):
-    node: Node
-    start: float
-    end: float
-    confidence: float
-    boundary_confidence: float | None
-
-
-@dataclass
-class Alignment:
-    words: Sequence[Word]
-    pieces: list[Piece] = field(default_factory=list)
-    mismatches: list[Label] = field(default_factory=list)  # each one's text says what is wrong
-    others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
-    shortfall: float = 0.0  # by how much the words' frames fit worse than the best phones would, in all
-
-    @property
-    def misfit(self) -> float:
-        """The mean shortfall of a frame."""
-        return self.shortfall * STEP / max(STEP, sum(p.end - p.start for p in self.pieces if p.node.word >= 0))
-
-    def _joined(self, by: str) -> list[tuple[Node, Label]]:
-        runs = (list(run) for key, run in groupby(self.pieces, key=lambda piece: getattr(piece.node, by)) if key >= 0)
-        return [(run[0].node, _label(run)) for run in runs]
-
-    def word_labels(self) -> list[Label]:
-        return [label._replace(text=self.words[node.word].text) for node, label in self._joined("word")]
-
-    def word_spans(self) -> dict[int, Span]:
-        """Where each word that was heard lies, by its index."""
-        return {node.word: label.span for node, label in self._joined("word")}
-
-    def phone_labels(self) -> list[Label]:
-        return [label._replace(text=node.phone.symbol) for node, label in self._joined("slot") if node.phone]
-
-    def units(self) -> list[Label]:
-        """What a phone model can learn from: no noises, no overlapping speech, and nothing that did not match."""
-        faults = Tier("", self.mismatches, 0, 0)
-        clean = (
-            p for p in self.pieces if not any(tier.indices_between(p.start, p.end) for tier in (faults, self.others))
-        )
-        return [
-            Label(p.start, p.end, p.node.unit, Source.MODEL)
-            for p in clean
-            if p.node.unit not in (EXTRA, SKIP, UNREAD, "*")
-        ]
-
-
-def _label(run: Sequence[Piece]) -> Label:
-    confidence = round(float(np.average([p.confidence for p in run], weights=[p.end - p.start for p in run])), 3)
-    return Label(run[0].start, run[-1].end, "", Source.MODEL, False, confidence, run[0].boundary_confidence)
 
 
 @dataclass(frozen=True)
@@ -118,6 +67,7 @@ class Aligner:
             )
         for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
             alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
+        alignment.pieces = with_silent_closures(alignment.pieces, words, self.cache.model.tuning)
         return alignment
 
     def _window(
@@ -126,8 +76,8 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([word.size for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        mismatch_cost = None if self.tolerance is None else -_MISMATCH_COST
-        built = TranscriptNetwork.of(words, self.cache.model.phones, self.is_broad, mismatch_cost)
+        model, mismatch_cost = self.cache.model, None if self.tolerance is None else -_MISMATCH_COST
+        built = TranscriptNetwork.of(words, model.phones, self.is_broad, mismatch_cost, model.tuning.hears_gestures)
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)
         scores, units = UnitScores(self.cache.model, posteriors, list(built.units), self.is_broad), built.units
@@ -140,17 +90,23 @@ class Aligner:
 
         self._allow_for_others(scores, units, at)
 
+        is_hurried = is_last and len(scores.best) < _HURRIED * sum(word.size for word in words)
+
         def chain(unit: int) -> Chain:
             if unit == units.get(UNREAD):
                 lasting = Chain.lasting(unit, _UNREAD_FRAMES)  # It starts where a phone seems to, as any other does.
                 return lasting._replace(columns=[len(units) + unit, *lasting.columns[1:]])
-            return Chain([unit], [-np.inf], [0.0]) if unit == units.get(SKIP) else unit_chain(unit, len(units))
+            if unit == units.get(SKIP):
+                return Chain([unit], [-np.inf], [0.0])
+            return unit_chain(unit, len(units), 2 if is_hurried else scores.units[unit].shortest)
 
         graph = built.network.expanded(chain)
         runs = graph.runs(viterbi(graph, with_onsets(scores.likelihoods, scores.onsets)).states)
         heard = [run for run in runs if built.nodes[run.node].unit != SKIP] or runs[:1]
         columns = np.array([built.network.labels[run.node] for run in heard])
-        inner, sureness = refine(scores, columns, np.array([0, *(run.first for run in heard[1:]), runs[-1].last]))
+        edges = np.array([0, *(run.first for run in heard[1:]), runs[-1].last])
+        opens_word = np.diff([-1, *(built.nodes[run.node].word for run in heard)]) != 0
+        inner, sureness, spreads, oddities = refine(scores, columns, edges, opens_word)
         cut, count = (runs[-1].last, _words_passed(built, runs, len(runs))) if is_last else _settled(built, runs)
         times = [signed(round((at + frame) * STEP, 4)) for frame in (0, *inner.tolist(), runs[-1].last)]
         kept = [run for run in heard if run.first < cut]
@@ -163,8 +119,9 @@ class Aligner:
             node = Node(PAUSE) if built.nodes[run.node].word in silent else built.nodes[run.node]
             node = node._replace(word=node.word + done, slot=at * 100_000 + node.slot) if node.word >= 0 else node
             confidence = min(1.0, float(scores.probabilities[run.first : run.last, column].mean()))
+            is_near, spread = (round(float(sureness[n - 1]), 3), float(spreads[n - 1]) * STEP) if n else (None, 0.0)
             alignment.pieces.append(
-                Piece(node, times[n], times[n + 1], confidence, round(float(sureness[n - 1]), 3) if n else None)
+                Piece(node, times[n], times[n + 1], confidence, is_near, spread, float(oddities[n]))
             )
         if self.tolerance is not None:
             self._report(

@@ -1,16 +1,21 @@
 """A frame-by-frame recogniser of phones, of their neighbours, and of the moments at which they begin."""
 
+import math
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array
+from workbench.alignment.adaptation import cepstra_of
+from workbench.alignment.tuning import CURRENT, Tuning
 from workbench.annotation.label import Label
 from workbench.annotation.overlaps import merged
 from workbench.cores import own_cores, parallel
@@ -20,6 +25,8 @@ from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
 from workbench.learning.graph import Chain, count_bigram
 from workbench.learning.perceptron import Perceptron
+from workbench.phonetics import ipa
+from workbench.phonetics.phone_features import features_of, is_voiced
 from workbench.progress import Progress
 
 _NEAR = 3  # frames on each side of a boundary that say where they think it is
@@ -39,6 +46,8 @@ class PhonePosteriors(NamedTuple):
     before: Array
     after: Array
     onsets: Array
+    odds: Array  # (frames, 3, features + 1); a phone's features, with a last 1, turn these into its log odds
+    cepstra: Array
 
     @classmethod
     def joined(cls, parts: Sequence["PhonePosteriors"]) -> "PhonePosteriors":
@@ -85,6 +94,9 @@ class PhoneModel:
     durations: Array  # (phones, 2): the mean and deviation of log frames
     language: str
     training_audio: list[str] | None = None  # This holds the identity of each recording, if that is on record.
+    tuning: Tuning = field(default_factory=Tuning)
+    features: list[str] = field(default_factory=list)  # If there are any, the network scores these and not phones.
+    other_durations: dict[str, list[float]] = field(default_factory=dict)  # These are of all the languages heard.
 
     @classmethod
     def train(
@@ -109,17 +121,46 @@ class PhoneModel:
         bigram = count_bigram(
             [[numbers[unit.text] for unit in merged(example.units)] for example in examples], len(numbers)
         )
+        lengths = [(unit.text, unit.duration / STEP) for example in examples for unit in example.units]
         return cls(
-            front_end, list(numbers), network, counts / counts.sum(), bigram, _durations(examples, numbers), language
+            front_end,
+            list(numbers),
+            network,
+            counts / counts.sum(),
+            bigram,
+            log_durations(lengths, list(numbers)),
+            language,
+            tuning=replace(CURRENT, lead_in=_lead_in(examples)),
         )
 
     def posteriors(self, audio: AudioFile, piece: int) -> PhonePosteriors:
-        *phones, places = map(np.exp, self.network.log_probabilities(frames.piece(self.front_end, audio, piece)))
+        return self.posteriors_of(frames.piece(self.front_end, audio, piece))
+
+    def posteriors_of(self, encoded: Array) -> PhonePosteriors:
+        *outputs, places = self.network.outputs(encoded)
+        scores, places = np.stack(outputs, axis=1), softmax(places, axis=1)
+        logits = scores @ self._own_features + self.log_priors if self.features else scores
+        top = logits.max(axis=2, keepdims=True)
+        shares = np.exp(logits - top)
+        totals = shares.sum(axis=2, keepdims=True)
+        odds = np.concatenate([scores, -top - np.log(totals)], axis=2) if self.features else scores[:, :, :0]
+        phones = (shares / totals).transpose(1, 0, 2)
         frame = np.arange(len(places))
         votes = np.mean(
             [places[(frame + n).clip(0, len(frame) - 1), n + _NEAR + 1] for n in range(-_NEAR, _NEAR)], axis=0
         )
-        return PhonePosteriors(phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes))
+        return PhonePosteriors(
+            phones[0], phones[1], phones[2], np.log(votes + 1e-4) - np.log1p(1e-4 - votes), odds, cepstra_of(encoded)
+        )
+
+    def described(self, phone: str) -> Array:
+        """A phone's weight on each of the model's features. Those that it has not learnt are left out."""
+        own = features_of(phone)
+        return np.array([own.get(name, 0.0) for name in self.features], np.float32)
+
+    @cached_property
+    def _own_features(self) -> Array:
+        return np.array([self.described(phone) for phone in self.phones]).T
 
     @cached_property
     def name(self) -> str:
@@ -135,7 +176,7 @@ class PhoneModel:
 
     @classmethod
     def from_state(cls, state: State) -> "PhoneModel":
-        return replace(cls(**state), network=Perceptron(**state["network"]))
+        return replace(cls(**state), network=Perceptron(**state["network"]), tuning=Tuning(**state.get("tuning", {})))
 
 
 @dataclass
@@ -160,12 +201,23 @@ class PosteriorCache:
         return PhonePosteriors.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
 
 
-def _durations(examples: Sequence[PhoneExample], numbers: dict[str, int]) -> Array:
-    """A rare phone's are drawn towards those of phones in general."""
+def _lead_in(examples: Sequence[PhoneExample]) -> float:
+    """How long before its burst these labels start a voiceless stop after a pause; or the usual, if there is none."""
+    leads = [
+        unit.duration if ipa.UNRELEASED in unit.text else 0.0
+        for example in examples
+        for before, unit in pairwise(example.units)
+        if not before.text and ipa.has_closure(unit.text.replace(ipa.UNRELEASED, "")) and not is_voiced(unit.text)
+    ]
+    return round(float(np.median(leads)), 3) if leads else CURRENT.lead_in
+
+
+def log_durations(lengths: Sequence[tuple[str, float]], phones: Sequence[str]) -> Array:
+    """(phones, 2): the mean and deviation of log frames. A rare phone's are drawn towards the usual ones."""
     logs = defaultdict(list)
-    for unit in (unit for example in examples for unit in example.units):
-        logs[unit.text].append(np.log(max(unit.duration / STEP, 1)))
-    each = [np.array([*logs[phone], 1.4, 2.6]) for phone in numbers]
+    for phone, length in lengths:
+        logs[phone].append(math.log(max(length, 1)))
+    each = [np.array([*logs[phone], 1.4, 2.6]) for phone in phones]
     return np.array([(own.mean(), max(own.std(), 0.3)) for own in each])
 
 
@@ -174,5 +226,6 @@ def with_onsets(likelihoods: Array, onsets: Array) -> Array:
     return np.hstack([likelihoods, likelihoods + onsets[:, None]], dtype=np.float32)
 
 
-def unit_chain(unit: int, count: int) -> Chain:
-    return Chain([count + unit, unit], [-np.inf, 0.0], [0.0, 0.0])
+def unit_chain(unit: int, count: int, frames: int = 2) -> Chain:
+    """The states of one of `count` units, which lasts for at least so many frames."""
+    return Chain.lasting(unit, frames)._replace(columns=[count + unit, *[unit] * (frames - 1)])

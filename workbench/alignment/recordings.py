@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from workbench.alignment.aligner import NOBODY, Aligner, Alignment, not_heard
+from workbench.alignment.aligner import Aligner, not_heard
+from workbench.alignment.alignment import NOBODY, Alignment
 from workbench.alignment.channels import channels_of_turns
 from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
 from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.learning.graph import Network
 from workbench.phonetics import ipa
 from workbench.phonetics.dictionary import Pronunciation, probability_of
+from workbench.phonetics.phone_features import tail_of
 from workbench.phonetics.phone_sets import NOISE, Phone
 
 PAUSE, EXTRA, SKIP = "", "+", "-"  # units for silence, speech that the transcript lacks, and a word that was not said
@@ -52,6 +53,7 @@ class TranscriptNetwork:
 
     known: Collection[str]
     is_broad: bool
+    has_tails: bool  # Aspiration or a glottal hold may follow a consonant, as a part of it.
     network: Network = field(default_factory=Network)
     nodes: list[Node] = field(default_factory=list)
     units: dict[str, int] = field(default_factory=dict)  # numbered as the network's labels are
@@ -59,13 +61,18 @@ class TranscriptNetwork:
 
     @classmethod
     def of(
-        cls, words: Sequence[Word], known: Collection[str], is_broad: bool = True, mismatch_cost: float | None = None
+        cls,
+        words: Sequence[Word],
+        known: Collection[str],
+        is_broad: bool = True,
+        mismatch_cost: float | None = None,
+        has_tails: bool = False,
     ) -> "TranscriptNetwork":
         """Unless `is_broad`, phones are as a transcriber gave them, and gain no glottal onsets.
 
         With a `mismatch_cost`, which is negative, words may be skipped and other speech may come between them.
         """
-        built = cls(known, is_broad)
+        built = cls(known, is_broad, has_tails)
         exits: Exits = [(_START, 0.0)]
         skipped: Exits = []
         bypass: Exits = []
@@ -75,7 +82,7 @@ class TranscriptNetwork:
             exits = [*exits, *skipped]
             if word.is_optional and not (number and words[number - 1].is_optional):
                 bypass, exits = exits, [(node, weight + _RARE) for node, weight in exits]
-            unflapped = [each for each in exits if built._unit(each[0]) != "ɾ" or not is_broad]
+            unflapped = [each for each in exits if not built._is_flapped(each[0])]
             pauses = (
                 [(built._add(Node(PAUSE), unflapped, _PAUSE_COST * (0 < number < len(words))), 0.0)]
                 if word.may_follow_pause
@@ -93,9 +100,7 @@ class TranscriptNetwork:
                 skipped = [(built._add(Node(SKIP), entries, _SKIP_COST), 0.0)]
                 built.skips[skipped[0][0]] = number
             exits = built._variants(number, word, exits)
-        built.network.final = {
-            node: weight for node, weight in exits if node != _START and (built._unit(node) != "ɾ" or not is_broad)
-        }
+        built.network.final = {node: weight for node, weight in exits if node != _START and not built._is_flapped(node)}
         return built
 
     def _add(self, node: Node, after: Exits, weight: float = 0.0) -> int:
@@ -114,7 +119,8 @@ class TranscriptNetwork:
         logs = [math.log(max(probability_of(phones), _LEAST_PROBABILITY)) for phones in word.pronunciations]
         ends: Exits = []
         for phones, log in zip(word.pronunciations, logs, strict=True):
-            entries = [(node, weight + log - max(logs)) for node, weight in exits]
+            may_flap = ipa.is_vowel(phones[0].ipa) or phones[0].ipa == "h"
+            entries = [(n, weight + log - max(logs)) for n, weight in exits if may_flap or not self._is_flapped(n)]
             ends += self._word(number, word, phones, entries)
         return ends
 
@@ -139,6 +145,8 @@ class TranscriptNetwork:
                 if self.is_broad and not place and ipa.is_vowel(sound) and "ʔ" in self.known:
                     exits = [*exits, *self._glottal_onsets(node, exits)]
                 exits = [(self._add(node, exits), 0.0)]
+            if self.has_tails and (tail := tail_of(sound)):
+                exits = [*exits, (self._add(node._replace(unit=tail), exits), 0.0)]
         return exits
 
     def _unread(self, node: Node, exits: Exits, count: int) -> Exits:
@@ -153,6 +161,11 @@ class TranscriptNetwork:
     def _unit(self, number: int) -> str:
         return PAUSE if number == _START else self.nodes[number].unit
 
+    def _is_flapped(self, number: int) -> bool:
+        """Whether a node is a dictionary's stop said as a flap, which only a vowel can follow."""
+        phone = None if number == _START else self.nodes[number].phone
+        return self.is_broad and self._unit(number) == "ɾ" and phone is not None and ipa.has_closure(phone.ipa)
+
     def _glottal_onsets(self, node: Node, exits: Exits) -> Exits:
         """As labellers have it, a glottal stop between two vowels belongs to neither word; any other opens its word."""
         hiatus = [each for each in exits if ipa.is_vowel(self._unit(each[0]))]
@@ -163,6 +176,8 @@ class TranscriptNetwork:
         """A closure and a release, of which either may be missing; or after a vowel, a flap."""
         letters = ipa.parts(node.unit)
         before, closed = {source: self._unit(source) for source, _ in exits}, ipa.closure_of(node.unit)
+        if self.has_tails and (ipa.length(node.unit) == "long" or letters[1:] == letters[:1]):
+            closed += "ː"  # A long stop is long in its closure.
 
         def closure_weight(unit: str) -> float:
             """A silent closure cannot be told from a pause before it, nor any closure from the same one."""

@@ -15,6 +15,7 @@ from workbench.annotation.regions import runs
 from workbench.annotation.tiling import ROUNDING
 
 MISMATCHES = "mismatches"  # The aligner marks on this tier where a transcript does not fit.
+MISPLACED = 0.5  # An aligned word whose confidence is under this may have slipped, and is offered for review.
 _NEAR = 0.05  # Boundaries or points within this many seconds are taken to be the same one, placed differently.
 _SEQUENCES = (Role.WORDS, Role.PHONES)  # Each of their labels is one token, which must never be doubled.
 

@@ -231,7 +231,7 @@ def learn(
 def download(
     source: Annotated[Path | None, Option("--from", metavar="DIR", help="Take it from this folder.")] = None,
 ) -> None:
-    """Fetch the large encoder (378 MB)."""
+    """Fetch the large encoder (967 MB)."""
     with working() as progress:
         typer.echo(workbench.download(source=source, progress=progress))
 

@@ -1,6 +1,7 @@
 """Align recordings with their transcripts."""
 
-from collections.abc import Iterable, Sequence
+import heapq
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from workbench.alignment.phone_model import PhoneModel
@@ -13,10 +14,13 @@ from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.output_folder import Destination, copies_for_alignment
 from workbench.corpus.recordings import Recording
+from workbench.corpus.review import slipped
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import NOISE
 from workbench.progress import Progress
 from workbench.storage import numbered, write_atomically
+
+_MOST_NAMED = 5
 
 
 def align(
@@ -60,6 +64,7 @@ def align(
             found = batch.each_recording(one, progress, "Aligning", write, folder)
         if not retime:
             note_unknown_words(lexicon, (tier for tiers, _ in found.values() for tier in tiers), progress, folder)
+            note_slips({recording: tiers for recording, (tiers, _) in found.items()}, progress)
             note_left_alone([recording for recording, (tiers, _) in found.items() if not has_phones(tiers)], progress)
     return {recording.name: with_results(onto, tiers) for recording, (tiers, onto) in found.items()}
 
@@ -86,11 +91,22 @@ def propose_alignment(
     result = corpus_aligner(corpus, model).align(recording, progress, onto)
     progress.complain(result.complaint(recording))
     note_unknown_words(corpus.conventions.lexicon, result.tiers, progress)
+    note_slips({recording: result.tiers}, progress)
     return result.tiers
 
 
 def has_phones(tiers: Iterable[Tier]) -> bool:
     return any(tier.role is Role.PHONES for tier in tiers)
+
+
+def note_slips(found: Mapping[Recording, Iterable[Tier]], progress: Progress) -> None:
+    """Name the words that are most likely to be in the wrong place."""
+    tiers = ((recording, tier) for recording, own in found.items() for tier in own if tier.role is Role.WORDS)
+    words = [(recording, word) for recording, tier in tiers for word in slipped(tier)]
+    if worst := heapq.nsmallest(_MOST_NAMED, words, key=lambda each: each[1].confidence or 0.0):
+        places = ", ".join(f"“{word.text}” at {word.start:.2f} s in {recording.name}" for recording, word in worst)
+        more = " …" if len(words) > len(worst) else ""
+        progress.note(f"Words that may have slipped, which review lists ({len(words):,}): {places}{more}")
 
 
 def note_left_alone(recordings: Sequence[Recording], progress: Progress) -> None:

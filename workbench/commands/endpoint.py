@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from workbench.acoustics.endpoints import Detector
+from workbench.alignment.listening import speech_and_vowels
 from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import model_tier
@@ -25,7 +26,7 @@ _BLOCK, _ROLL = 30, 0.2  # seconds
 
 def find_words(audio: AudioFile, progress: Progress, pause: float = 0.3) -> Tier:
     """The tier `speech`, with the words numbered."""
-    detector, words = Detector(audio.rate, pause), []
+    detector, words = Detector(audio.rate, pause, speech_and_vowels), []
     for start in range(0, int(audio.duration) + 1, _BLOCK):
         progress.report(start / audio.duration, "Finding words")
         end = min(start + _BLOCK, audio.duration)

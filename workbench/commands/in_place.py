@@ -7,7 +7,7 @@ from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.splicing import only_around
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import is_protected
-from workbench.commands.align import corpus_aligner, has_phones, note_left_alone, note_unknown_words
+from workbench.commands.align import corpus_aligner, has_phones, note_left_alone, note_slips, note_unknown_words
 from workbench.commands.inputs import PathLike
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
@@ -54,6 +54,7 @@ def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress
     found = _update(aligner, work, progress, "Aligning")
     made = (tier for tiers in found.values() for tier in tiers)
     note_unknown_words(corpus.conventions.lexicon, made, progress, place_to_write(corpus.catalogue.home / "-").parent)
+    note_slips(found, progress)
     note_left_alone([recording for recording, tiers in found.items() if not has_phones(tiers)], progress)
     return sum(map(has_phones, found.values()))
 

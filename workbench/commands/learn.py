@@ -23,6 +23,7 @@ from workbench.datasets.store import TemporaryStore
 from workbench.datasets.training_audio import unheard
 from workbench.datasets.trust import has_trusted_phones
 from workbench.datasets.utterances import Utterance, read_utterances
+from workbench.encoders.registry import successor
 from workbench.errors import FileError
 from workbench.evaluation.table import Table, figure
 from workbench.progress import Progress
@@ -91,15 +92,16 @@ def learn(
         dataset = _checked_dataset(corpus, progress.part(0, 0.04))
         testable, unmeasured = _testable(old, dataset.labelled, progress.part(0.04, 0.05))
         fold = trial(dataset.labelled, testable)
+        recipe = successor(old.front_end)
         rival = shipped_phone_model() if unmeasured else old
-        new = train_aligner(old.front_end, replace(dataset, labelled=fold.train), progress.part(0.05, 0.35))
+        new = train_aligner(recipe, replace(dataset, labelled=fold.train), progress.part(0.05, 0.35))
         before, after = (
             _boundary_score(corpus, each, fold.test, progress.part(0.35, 0.4).share(number, 2))
             for number, each in enumerate((rival, new))
         )
         learnt = Learnt(old, before, after, _recordings(dataset.labelled), _recordings(fold.test), 0, unmeasured)
         if learnt.is_better:
-            learnt = replace(learnt, model=train_aligner(old.front_end, dataset, progress.part(0.4, 0.7)))
+            learnt = replace(learnt, model=train_aligner(recipe, dataset, progress.part(0.4, 0.7)))
         if out:
             save_model(learnt.model, Path(out))
         if redo and learnt.is_better:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from workbench.annotation.edits import accept
 from workbench.annotation.label import Label, Source
-from workbench.annotation.model import Annotation, Role
+from workbench.annotation.model import Annotation, Role, Tier
+from workbench.annotation.results import MISPLACED
 from workbench.corpus.corpus import Corpus, map_recordings
 from workbench.corpus.recordings import Recording
 from workbench.progress import Progress
@@ -23,11 +24,21 @@ class Doubt(NamedTuple):
     word: str = ""
 
 
+def slipped(words: Tier) -> list[Label]:
+    """The aligner's words that may be in the wrong place, of those that nobody has touched."""
+    untouched = words.labels.where(words.is_untouched & words.labels.has_text())
+    return [word for word in untouched if word.confidence is not None and word.confidence < MISPLACED]
+
+
 def doubts_in(recording: Recording, annotation: Annotation) -> Iterable[Doubt]:
-    """A word is left out where its phones are there to be reviewed."""
+    """Where its phones are there to be reviewed, a word is left out unless it may have slipped."""
     word_tiers, phone_tiers = annotation.by_speaker(Role.WORDS), annotation.by_speaker(Role.PHONES)
     for tier in annotation.tiers:
-        if tier.role is Role.ALTERNATIVE or (tier.role is Role.WORDS and tier.speaker in phone_tiers):
+        if tier.role is Role.ALTERNATIVE:
+            continue
+        if tier.role is Role.WORDS and tier.speaker in phone_tiers:
+            for word in slipped(tier):
+                yield Doubt(word.confidence or 0.0, recording, tier.name, word, "may have slipped", word.text)
             continue
         words = word_tiers.get(tier.speaker)
         is_trusted = tier.labels.is_checked | tier.labels.is_from(Source.PERSON)

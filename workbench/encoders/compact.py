@@ -14,7 +14,9 @@ from workbench.storage import MODELS
 # Each is (filters, window, step): one for detail in frequency, and one for detail in time.
 ANALYSES = ((front_ends.mel_filters(64, 50, 7600), 0.025, 0.01), (front_ends.mel_filters(20, 50, 7600), 0.008, 0.005))
 FINE_BANDS = 40  # the last of each frame's: two short windows
-_MARGIN = 20  # frames of silence put round a sound
+GRAPH = MODELS / "compact.onnx"  # The training script exports this without weights. Every release's weights fit it.
+# The weights of release 0.2 hear a tightly trimmed word rightly only with so many frames of silence round it.
+_MARGINS = {"compact": 0, "compact-0.2": 20}
 
 
 def filterbanks(sound: Sound) -> Array:
@@ -22,72 +24,30 @@ def filterbanks(sound: Sound) -> Array:
     count = 2 * front_ends.frame_count(sound.duration, 0.02)
     sound = sound.part(sound.start, sound.start + count * 0.01)
     bands = [front_ends.log_bands(sound, *analysis).reshape(count, -1) for analysis in ANALYSES]
-    return scaled(np.hstack(bands))
+    return (np.hstack(bands) + 10) / 4
 
 
-def scaled(bands: Array) -> Array:
-    return (bands + 10) / 4
-
-
-class CompactEncoder:
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        from workbench.encoders.onnx_graph import GraphBuilder
-
-        graph = GraphBuilder()
-
-        def layer(name: str) -> tuple[Array, Array]:
-            return weights[f"{name}.weight"], weights[f"{name}.bias"]
-
-        def stage(x: str, name: str) -> list[str]:
-            """The output of each of its blocks."""
-            outputs: list[str] = []
-            while f"{(block := f'{name}.{len(outputs)}')}.mix.weight" in weights:
-                kernels, bias = layer(f"{block}.mix")
-                rows = graph.op("Unsqueeze", graph.swap(x), np.array([2]))  # as an image, for the faster kernels
-                mixed = graph.op(
-                    "Conv", rows, kernels[:, :, None], bias, group=len(bias), pads=[0, kernels.shape[2] // 2] * 2
-                )
-                y = graph.layer_norm(graph.swap(graph.op("Squeeze", mixed, np.array([2]))), *layer(f"{block}.norm"))
-                y = graph.linear(
-                    graph.op("Relu", graph.linear(y, *layer(f"{block}.expand"))), *layer(f"{block}.shrink")
-                )
-                outputs.append(x := graph.op("Add", x, y))
-            return outputs
-
-        width = len(weights["stem.bias"])
-        fine = stage(graph.linear(graph.INPUT, *layer("stem")), "early")[-1]
-        trunk = stage(graph.linear(graph.reshape(fine, 1, -1, 2 * width), *layer("down")), "trunk")
-        middle = graph.layer_norm(trunk[len(trunk) // 2], *layer("middle_norm"))
-        top = graph.layer_norm(trunk[-1], *layer("top_norm"))
-        merged = graph.op("Add", fine, graph.reshape(graph.linear(top, *layer("up")), 1, -1, width))
-        self._session = graph.session([middle, top, graph.layer_norm(stage(merged, "late")[-1], *layer("late_norm"))])
-
-    def __call__(self, bands: Array) -> Array:
-        """(10 ms frames, features), from `filterbanks`."""
-        middle, top, late = (output[0] for output in self._session.run(None, {"input": bands[None]}))
-        return np.hstack([late, np.repeat(np.hstack([middle, top]), 2, axis=0)])
-
-
-def _shipped_weights() -> Mapping[str, Array]:
-    return read_model(MODELS / "compact-encoder.model")[1]
+def shipped_weights(name: str) -> Mapping[str, Array]:
+    return read_model(MODELS / f"{name}.model")[1]
 
 
 @cache
-def shipped_hash() -> str:
-    return weights_hash(_shipped_weights())
+def shipped_hash(name: str) -> str:
+    return weights_hash(shipped_weights(name))
 
 
 @cache
-def load() -> Callable[[Sound], Array]:
+def load(name: str) -> Callable[[Sound], Array]:
     """Build the function from a 16 kHz sound to its 10 ms frames."""
-    encoder = CompactEncoder(_shipped_weights())
+    from workbench.encoders.sessions import open_session
+
+    session, margin = open_session(GRAPH.read_bytes(), shipped_weights(name)), _MARGINS[name]
 
     def encode(sound: Sound) -> Array:
-        # Without silence round it, a tightly trimmed word is heard as cut from the middle of a longer one.
-        margin = _MARGIN * front_ends.STEP
-        bands = filterbanks(sound.part(sound.start - margin, sound.end + margin))
+        bands = filterbanks(sound.part(sound.start - margin * front_ends.STEP, sound.end + margin * front_ends.STEP))
+        middle, top, late = (output[0] for output in session.run(None, {"bands": bands[None]}))
         # An encoder's frames are coarse in time; short windows on either side give heads the exact moment.
         detail = front_ends.stacked(bands[:, -FINE_BANDS:], (-1, 0, 1))
-        return np.hstack([encoder(bands), detail])[_MARGIN:-_MARGIN]
+        return np.hstack([late, np.repeat(np.hstack([middle, top]), 2, axis=0), detail])[margin : len(late) - margin]
 
     return encode

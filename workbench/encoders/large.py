@@ -1,85 +1,41 @@
-"""The lower layers of wav2vec 2.0 (facebook/wav2vec2-base-960h), run from its safetensors file."""
+"""A published speech model's lower layers, joined with a compact encoder's frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from workbench.acoustics.front_ends import STEP
 from workbench.acoustics.sound import Array, Sound
 from workbench.encoders import compact
-from workbench.encoders.large_weights import LARGE_LAYERS, download_large, large_hash, needed_weights
-from workbench.encoders.onnx_graph import GraphBuilder
+from workbench.encoders.large_weights import WAV2VEC2, Published
+from workbench.encoders.wav2vec2 import Wav2Vec2
+from workbench.encoders.whisper import Whisper
 from workbench.progress import Progress
 
-_STRIDES = (5, 2, 2, 2, 2, 2, 2)
-_HEADS = 12
-FRAME_CENTRE, FRAME_STEP = 0.0125, 0.02
+_FRAME_STEP = 0.02
 
 
-def load() -> Callable[[Sound], Array]:
+def load(published: Published, compact_name: str) -> Callable[[Sound], Array]:
     """Build the function from a 16 kHz sound to its 10 ms frames, on the weights that are here now."""
-    path = download_large(Progress())
-    return _loaded(path, large_hash())
+    path = published.download(Progress())
+    return _loaded(published, path, published.weights_hash(), compact_name)
 
 
 @lru_cache(maxsize=1)
-def _loaded(path: Path, weights_hash: str) -> Callable[[Sound], Array]:
+def _loaded(published: Published, path: Path, weights_hash: str, compact_name: str) -> Callable[[Sound], Array]:
     """The hash keys the cache, since a file may be replaced while the window is open."""
-    encoder, encode_compactly = Wav2Vec2(path, LARGE_LAYERS), compact.load()
+    weights = {name.removeprefix(published.prefix): array for name, array in published.needed_weights(path).items()}
+    encoder = (Wav2Vec2 if published.prefix == WAV2VEC2.prefix else Whisper)(weights, published.layers)
+    encode_compactly = compact.load(compact_name)
 
     def encode(sound: Sound) -> Array:
         """The compact encoder's frames come too, since they are sharper in time."""
         fine, states = encode_compactly(sound), np.hstack(encoder(sound))
-        places = (((np.arange(len(fine)) + 0.5) * STEP - FRAME_CENTRE) / FRAME_STEP).clip(0, len(states) - 1)
+        places = (((np.arange(len(fine)) + 0.5) * STEP - encoder.first_centre) / _FRAME_STEP).clip(0, len(states) - 1)
         before, share = states[places.astype(int)], (places % 1).astype(np.float32)[:, None]
         between = before + share * (states[np.ceil(places).astype(int)] - before)
         return np.hstack([between, fine])
 
     return encode
-
-
-class Wav2Vec2:
-    def __init__(self, path: Path, layers: Sequence[int]) -> None:
-        weights = needed_weights(path, max(layers))
-        self._session = _session({name.removeprefix("wav2vec2."): weights.pop(name) for name in list(weights)}, layers)
-
-    def __call__(self, sound: Sound) -> list[Array]:
-        """Each chosen layer's (20 ms frames, 768) states, for a 16 kHz sound."""
-        samples = (sound.samples - sound.samples.mean()) / np.float32(sound.samples.std() + 1e-7)
-        samples = np.pad(samples, (0, max(0, 720 - len(samples))))
-        return [output[0] for output in self._session.run(None, {"input": samples[None, None]})]
-
-
-def _session(weights: dict[str, Array], layers: Sequence[int]) -> Any:
-    graph = GraphBuilder()
-
-    def layer(name: str) -> tuple[Array, Array]:
-        return weights.pop(f"{name}.weight"), weights.pop(f"{name}.bias")
-
-    x = graph.INPUT
-    for number, stride in enumerate(_STRIDES):
-        x = graph.op("Conv", x, weights[f"feature_extractor.conv_layers.{number}.conv.weight"], strides=[stride])
-        if not number:
-            x = graph.op("InstanceNormalization", x, *layer("feature_extractor.conv_layers.0.layer_norm"))
-        x = graph.op("Gelu", x)
-    x = graph.layer_norm(graph.swap(x), *layer("feature_projection.layer_norm"))
-    x = graph.linear(x, *layer("feature_projection.projection"))
-    gain, direction, bias = (
-        weights[f"encoder.pos_conv_embed.conv.{part}"] for part in ("weight_g", "weight_v", "bias")
-    )
-    kernels = gain * direction / np.sqrt(np.square(direction).sum(axis=(0, 1), keepdims=True))
-    places = graph.swap(graph.op("Gelu", graph.op("Conv", graph.swap(x), kernels, bias, group=16, pads=[64, 63])))
-    states = [graph.layer_norm(graph.op("Add", x, places), *layer("encoder.layer_norm"))]
-    for number in range(max(layers)):
-        name, x = f"encoder.layers.{number}", states[-1]
-        projections = [graph.linear(x, *layer(f"{name}.attention.{part}_proj")) for part in "qkv"]
-        attended = graph.op("MultiHeadAttention", *projections, domain="com.microsoft", num_heads=_HEADS)
-        x = graph.op("Add", x, graph.linear(attended, *layer(f"{name}.attention.out_proj")))
-        x = graph.layer_norm(x, *layer(f"{name}.layer_norm"))
-        y = graph.op("Gelu", graph.linear(x, *layer(f"{name}.feed_forward.intermediate_dense")))
-        x = graph.op("Add", x, graph.linear(y, *layer(f"{name}.feed_forward.output_dense")))
-        states.append(graph.layer_norm(x, *layer(f"{name}.final_layer_norm")))
-    return graph.session([states[number] for number in layers])

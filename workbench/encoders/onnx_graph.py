@@ -5,9 +5,9 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from workbench.acoustics.sound import Array
+from workbench.encoders.sessions import open_session
 
 
 def _schema() -> Any:
@@ -21,7 +21,6 @@ def _schema() -> Any:
 
 
 onnx = _schema()
-onnxruntime.disable_telemetry_events()  # for a script that loaded ONNX Runtime before the workbench
 
 
 def _attribute(name: str, value: int | float | list[int]) -> dict[str, Any]:
@@ -71,8 +70,7 @@ class GraphBuilder:
         """Frames for channels, as convolutions want them."""
         return self.op("Transpose", x, perm=[0, 2, 1])
 
-    def session(self, outputs: list[str]) -> onnxruntime.InferenceSession:
-        """One thread a call: callers spread their recordings over the cores."""
+    def session(self, outputs: list[str]) -> Any:
         real = {"tensor_type": {"elem_type": onnx.TensorProto.FLOAT}}
         graph = {
             "name": "encoder",
@@ -84,8 +82,4 @@ class GraphBuilder:
         versions = [{"domain": "", "version": 20}, {"domain": "com.microsoft", "version": 1}]
         model = onnx.ModelProto(graph=graph, opset_import=versions, ir_version=9)
         large = {name: array for name, array in self._constants.items() if array.dtype.kind == "f"}
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 3
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in large.values()]
-        options.add_external_initializers(list(large), values)
-        return onnxruntime.InferenceSession(model.SerializeToString(), options, providers=["CPUExecutionProvider"])
+        return open_session(model.SerializeToString(), large)

@@ -6,10 +6,11 @@ The window lists them as it opens, so each one's code is imported only when it i
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from workbench.acoustics.sound import Array, Sound
-from workbench.encoders import large_weights
+from workbench.encoders.large_weights import WAV2VEC2, WHISPER, Published
 from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
 
@@ -35,9 +36,7 @@ class Encoder:
     load: Callable[[], Encode]
     weights_hash: Callable[[], str]
     fetch: Callable[[Progress], object] = lambda progress: None  # gets the weights, unless they are here
-    is_here: Callable[[], bool] = lambda: True
     frame_step: float = 0.01  # seconds between the frames that it gives
-    is_pretrained: bool = True
     is_slow: bool = False  # so that its frames are worth keeping on disk
 
     def encode(self, sound: Sound) -> Array:
@@ -47,27 +46,22 @@ class Encoder:
         return encode(sound)
 
 
-def _load_compact() -> Encode:
+def _load_compact(name: str) -> Encode:
     from workbench.encoders import compact
 
-    return compact.load()
+    return compact.load(name)
 
 
-def _compact_hash() -> str:
+def _compact_hash(name: str) -> str:
     from workbench.encoders import compact
 
-    return compact.shipped_hash()
+    return compact.shipped_hash(name)
 
 
-def _load_large() -> Encode:
+def _load_large(published: Published, compact_name: str) -> Encode:
     from workbench.encoders import large
 
-    return large.load()
-
-
-def _large_hash() -> str:
-    """Its frames include the compact encoder's, so both sets of weights count."""
-    return f"{large_weights.large_hash()}+{_compact_hash()}"
+    return large.load(published, compact_name)
 
 
 def _load_cepstra() -> Encode:
@@ -77,24 +71,34 @@ def _load_cepstra() -> Encode:
 
 
 # Take the head recipes as fitted to the TIMIT sample that the benchmarks score; see models/README.md.
-_ALL = (
-    Encoder(
-        name="compact",
+def _compact(name: str) -> Encoder:
+    return Encoder(
+        name=name,
         description="the built-in encoder",
         head=HeadRecipe(Schedule((256,), passes=5, rate=0.002, most_steps=6000), (1.0, 0.9, 1.1), 600_000),
-        load=_load_compact,
-        weights_hash=_compact_hash,
-    ),
-    Encoder(
-        name="large",
-        description=f"wav2vec 2.0; a {large_weights.LARGE_MEGABYTES} MB download",
+        load=partial(_load_compact, name),
+        weights_hash=partial(_compact_hash, name),
+    )
+
+
+def _large(name: str, published: Published, compact_name: str) -> Encoder:
+    """Its frames include a compact encoder's, so both sets of weights count."""
+    return Encoder(
+        name=name,
+        description=f"{published.name}; a {published.megabytes} MB download",
         head=HeadRecipe(Schedule((256,), passes=10, rate=0.002, most_steps=3000), (1.0,), 150_000),
-        load=_load_large,
-        weights_hash=_large_hash,
-        fetch=large_weights.download_large,
-        is_here=lambda: large_weights.large_weights() is not None,
+        load=partial(_load_large, published, compact_name),
+        weights_hash=lambda: f"{published.weights_hash()}+{_compact_hash(compact_name)}",
+        fetch=published.download,
         is_slow=True,
-    ),
+    )
+
+
+_ALL = (
+    _compact("compact"),
+    _large("large", WHISPER, "compact"),
+    _compact("compact-0.2"),
+    _large("large-0.2", WAV2VEC2, "compact-0.2"),
     Encoder(
         name="cepstra",
         description="cepstra over a fifth of a second",
@@ -103,8 +107,12 @@ _ALL = (
         ),
         load=_load_cepstra,
         weights_hash=lambda: "none",
-        is_pretrained=False,
     ),
 )
 ENCODERS = {encoder.name: encoder for encoder in _ALL}
-PRETRAINED = tuple(encoder.name for encoder in _ALL if encoder.is_pretrained)  # each is a recipe; the default is first
+PRETRAINED = ("compact", "large")  # Each is a recipe, and the default is first. The earlier ones serve stored models.
+
+
+def successor(name: str) -> str:
+    """The encoder that has taken the place of an earlier one, or else the same."""
+    return name.partition("-")[0]

@@ -15,8 +15,10 @@ from workbench.storage import write_atomically
 
 VERSION = 2
 State = dict[str, Any]  # nested dicts and lists of JSON values and arrays
-# Version 1 named no weights. These are the hashes of those that its releases shipped and downloaded.
-_VERSION_1_WEIGHTS = {"compact": "ec07106c7b5d4ac7", "large": "08e636884812dd0e+ec07106c7b5d4ac7"}
+# The front ends of version 1 have been replaced, and are kept under these names.
+_VERSION_1_NAMES = {"compact": "compact-0.2", "large": "large-0.2", "vocoder": "vocoder-0.2"}
+# It named no weights. These are the hashes of those that its releases shipped and downloaded.
+_VERSION_1_WEIGHTS = {"compact-0.2": "ec07106c7b5d4ac7", "large-0.2": "08e636884812dd0e+ec07106c7b5d4ac7"}
 
 
 class ModelFile(NamedTuple):
@@ -56,11 +58,22 @@ def read_model_file(path: Path) -> ModelFile:
             content = json.loads((file.metadata() or {})["workbench"], object_hook=fetch)
         check_version(path, content["version"], VERSION)
         kind, state = content["kind"], content["state"]
-        return ModelFile(
-            kind, state, dict(content["encoders"]) if content["version"] > 1 else _version_1_encoders(state)
-        )
+        if content["version"] > 1:
+            return ModelFile(kind, state, dict(content["encoders"]))
+        state = _with_earlier_names(state)
+        return ModelFile(kind, state, _version_1_encoders(state))
     except (safetensors.SafetensorError, KeyError, ValueError, TypeError, AttributeError) as error:
         raise FileError(path, "not a workbench model, or damaged") from error
+
+
+def _with_earlier_names(state: State) -> State:
+    def renamed(key: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return _with_earlier_names(value)
+        is_name = key in ("front_end", "recipe") and isinstance(value, str)
+        return _VERSION_1_NAMES.get(value, value) if is_name else value
+
+    return {key: renamed(key, value) for key, value in state.items()}
 
 
 def _version_1_encoders(state: State) -> dict[str, str]:

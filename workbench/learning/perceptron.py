@@ -24,11 +24,15 @@ class Perceptron:
 
     def log_probabilities(self, inputs: Array) -> list[Array]:
         """(frames, answers) for each question."""
+        return [log_softmax(part, axis=1) for part in self.outputs(inputs)]
+
+    def outputs(self, inputs: Array) -> list[Array]:
+        """(frames, answers) scores for each question, before they are made to add up."""
         inputs = inputs.astype(np.float32)
         for weights, bias in zip(self.weights[:-1], self.biases, strict=False):
             inputs = np.maximum(inputs @ weights + bias, 0)
         outputs = inputs @ self.weights[-1] + self.biases[-1]
-        return [log_softmax(part, axis=1) for part in np.split(outputs, np.cumsum(self.sizes)[:-1], axis=1)]
+        return np.split(outputs, np.cumsum(self.sizes)[:-1], axis=1)
 
     def only(self, count: int) -> "Perceptron":
         """Answering just the first `count` questions."""

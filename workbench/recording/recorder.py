@@ -26,6 +26,13 @@ _WARM_UP = 0.5  # seconds; a cold device may lose or spoil them
 _SHOWN = 4.0  # seconds kept for the live display
 
 
+def _listen(samples: Array) -> Array:
+    """The phone model is imported here, in the recorder's own thread, so that the window does not wait for it."""
+    from workbench.alignment.listening import speech_and_vowels
+
+    return speech_and_vowels(samples)
+
+
 class Recorder:
     """`changed` is called from another thread after anything that a display should show; `took` with each accepted
     take.
@@ -48,7 +55,9 @@ class Recorder:
         if session.setup.rate not in (0, self.rate):
             self.message = f"The device refuses {session.setup.rate} Hz, so its own {self.rate} Hz is used."
         self._stream = StreamFile(session.new_stream(), self.rate, session.setup.bits)
-        self._detector = Detector(self.rate, session.setup.pause)
+        self._detector = Detector(self.rate, session.setup.pause, _listen)
+        if session.setup.mode == "hands-free":  # The phone model is loaded before the first word needs it.
+            self._jobs.put(partial(_listen, np.zeros(1600, np.float32)))
         self._threads = [threading.Thread(target=work, name="recording") for work in (self._capture, self._serve)]
         for thread in self._threads:
             thread.start()
@@ -170,7 +179,11 @@ class Recorder:
         word = Detection(start, end, math.inf)
         if self.session.setup.mode == "manual":
             sound = AudioFile(self._stream.path).read(max(0.0, start - 2), end)
-            found = [w for w in Detector(self.rate).feed(sound.samples, last=True) if sound.start + w.end > start]
+            found = [
+                w
+                for w in Detector(self.rate, listen=_listen).feed(sound.samples, last=True)
+                if sound.start + w.end > start
+            ]
             word = (
                 Detection(sound.start + found[0].start, sound.start + found[-1].end, found[0].signal_to_noise)
                 if found

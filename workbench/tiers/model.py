@@ -17,7 +17,7 @@ from workbench.annotation.overlaps import merged
 from workbench.annotation.results import model_tier
 from workbench.annotation.signature import signed
 from workbench.annotation.spans import shifted
-from workbench.encoders.registry import PRETRAINED
+from workbench.encoders.registry import ENCODERS
 from workbench.errors import blaming
 from workbench.formats.audio import AudioFile, Stretch, stretches
 from workbench.formats.model_file import State
@@ -59,7 +59,7 @@ SCORERS: dict[str, type[Scorer]] = {
     "hmm": HmmScorer,
     "monophone": HmmScorer,
     "mlp": MlpScorer,
-    **dict.fromkeys(PRETRAINED, HeadScorer),
+    **dict.fromkeys(ENCODERS, HeadScorer),
 }
 
 

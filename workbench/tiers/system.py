@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbench.encoders.registry import PRETRAINED
+from workbench.encoders.registry import ENCODERS
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class TierSystem:
 
     @property
     def is_encoder(self) -> bool:
-        return self.recipe in PRETRAINED
+        return self.recipe in ENCODERS
 
     @property
     def name(self) -> str:

@@ -50,8 +50,14 @@ class LinearClassifier:
 
     @classmethod
     def train(
-        cls, measurements: Array, labels: Sequence[str], groups: Sequence[str], progress: Progress
+        cls,
+        measurements: Array,
+        labels: Sequence[str],
+        groups: Sequence[str],
+        progress: Progress,
+        strength: float = _STRENGTH,
     ) -> "LinearClassifier":
+        """The lower the `strength`, the less closely it follows the labels."""
         from sklearn.linear_model import LogisticRegression
 
         categories, classes = np.unique(labels, return_inverse=True)
@@ -70,7 +76,7 @@ class LinearClassifier:
             """A category that is not among the `chosen` tokens is left very unlikely."""
             weights, biases = np.zeros((inputs.shape[1], len(categories))), np.full(len(categories), -8.0)
             if len(present := np.unique(classes[chosen])) > 1:
-                fitted = LogisticRegression(C=_STRENGTH, max_iter=500, tol=1e-3).fit(inputs[chosen], classes[chosen])
+                fitted = LogisticRegression(C=strength, max_iter=500, tol=1e-3).fit(inputs[chosen], classes[chosen])
                 signs = np.array([[-0.5], [0.5]]) if len(present) == 2 else np.ones((1, 1))  # two classes share one row
                 weights[:, present], biases[present] = (signs * fitted.coef_).T, signs[:, 0] * fitted.intercept_
             return weights, biases

@@ -66,12 +66,12 @@ class Training:
         """Return whether the recipes can run now. If they lack the large encoder, offer to get it and `then` go on."""
         if "large" not in recipes:
             return True
-        from workbench.encoders.large_weights import LARGE_MEGABYTES, LARGE_NAME, large_weights
+        from workbench.encoders.large_weights import WHISPER
 
-        if large_weights():
+        if WHISPER.path():
             return True
         text = (
-            f"The large encoder, {LARGE_NAME}, is a {LARGE_MEGABYTES} MB download from huggingface.co. No "
+            f"The large encoder, {WHISPER.name}, is a {WHISPER.megabytes} MB download from huggingface.co. No "
             "audio is sent."
         )
         answer = self._messages.ask(text, ("Download", "Take it from a folder…", "Cancel"))

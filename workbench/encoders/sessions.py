@@ -1,0 +1,19 @@
+"""Running an ONNX graph whose weights are kept apart from it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import onnxruntime
+
+from workbench.acoustics.sound import Array
+
+onnxruntime.disable_telemetry_events()  # for a script that loaded ONNX Runtime before the workbench
+
+
+def open_session(graph: bytes, weights: Mapping[str, Array]) -> onnxruntime.InferenceSession:
+    """A session that uses one thread a call, since callers spread their recordings over the cores."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(x, np.float32)) for x in weights.values()]
+    options.add_external_initializers(list(weights), values)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
