@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 import workbench
 from tests.recording.fake_device import FakeDevice
 from tests.virtual_audio import spoken_list
+from workbench import Source, Tier
 from workbench.gui.main_window import MainWindow
 from workbench.gui.vowels.chart import VowelChart
 from workbench.recording import microphone
@@ -94,6 +95,23 @@ class Tour:
         self.save("agreement", self.dialog())
         self.dialog().accept()
 
+    def teach(self) -> None:
+        """The demo's nasals stand for a person's examples."""
+        folder = workbench.demo(self.scratch / "teaching")
+        for path in sorted(folder.glob("*/sentence-[1-4].TextGrid")):
+            annotation = workbench.read_annotation(path)
+            phones = [phone for phone in annotation["phones"].labelled if phone.text in ("m", "n", "ng")]
+            marks = [a._replace(text="nasal", source=Source.PERSON) for a in phones]
+            is_open = path == folder / "awb/sentence-1.TextGrid"
+            tier = Tier.spanning("nasality", marks[:1] if is_open else marks, 0, annotation.end, Source.PERSON)
+            workbench.write_annotation(annotation.with_tiers([annotation["words"], tier]), path)
+        self.window.start(folder)
+        self.settle()
+        self.state.select(0.1, 0.1, 1)
+        self.run("teach_tier")
+        self.save("teaching")
+        self.run("undo")
+
     def record(self) -> None:
         """With the demo's voice for a speaker."""
         sys.modules["sounddevice"], microphone._STALLED = (device := FakeDevice()), 600
@@ -113,6 +131,6 @@ if __name__ == "__main__":
         application = QApplication()
         Path(sys.argv[1]).mkdir(exist_ok=True)
         tour = Tour(Path(folder), Path(sys.argv[1]))
-        for step in (tour.edit, tour.align, tour.evaluate, tour.measure, tour.compare, tour.record):
+        for step in (tour.edit, tour.align, tour.evaluate, tour.measure, tour.compare, tour.teach, tour.record):
             step()
         tour.window.close()

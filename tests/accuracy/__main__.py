@@ -8,11 +8,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.accuracy import end_points, field, huckvale, speakers, timit
+from tests.accuracy import end_points, field, huckvale, speakers, teaching, timit
 
 GROUPS = {
     "timit": timit.run,
     "field": field.run,
+    "teaching": teaching.run,
     "end-points": end_points.run,
     "huckvale": huckvale.run,
     "speakers": speakers.run,

@@ -12,7 +12,7 @@ from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.selection import align_selection
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.annotation import edits
-from workbench.corpus.review import accepted, review_queue
+from workbench.corpus.review import accepted, review
 from workbench.encoders import feature_cache
 from workbench.encoders.registry import ENCODERS
 from workbench.phonetics.lexicon import Lexicon
@@ -185,11 +185,11 @@ def test_realigning_a_selection_leaves_fixed_boundaries_and_everything_outside(t
 
 def test_the_review_queue_starts_with_the_most_doubtful_and_forgets_what_is_accepted(tmp_path):
     workbench.align(said(tmp_path, "the judge took a short pose before she spoke"), out=tmp_path)
-    queue = review_queue(Corpus(tmp_path), [], Progress())
-    assert queue[0].label.text == "OW1"
+    queue = review(Corpus(tmp_path), [], Progress()).items
+    assert (queue[0].text, queue[0].doubts[0].reason) == ("pose", "does not sound like OW1")
     write_annotation(accepted(read_annotation(tmp_path / "a.TextGrid"), queue[0]), tmp_path / "a.TextGrid")
-    assert review_queue(Corpus(tmp_path), [], Progress()) == queue[1:]
-    label = read_annotation(tmp_path / "a.TextGrid")["phones"].between(*queue[0].label[:2])[0]
+    assert review(Corpus(tmp_path), [], Progress()).items == queue[1:]
+    label = read_annotation(tmp_path / "a.TextGrid")["phones"].between(*queue[0].doubts[0].label.span)[0]
     assert (label.source, label.checked) == ("model", True)
 
 

@@ -12,7 +12,7 @@ from workbench import Corpus, Progress, read_annotation
 from workbench.alignment.phone_model import PosteriorCache
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.alignment.unit_scores import UnitScores
-from workbench.corpus.review import review_queue
+from workbench.corpus.review import review
 from workbench.formats.audio import AudioFile
 from workbench.phonetics import ipa
 from workbench.phonetics.phone_features import features_of
@@ -101,9 +101,10 @@ def test_a_word_that_has_slipped_is_named_and_reviewed_and_the_right_ones_are_no
     samples[first:last] = np.random.default_rng(0).normal(0, samples.std(), last - first)
     write_case(tmp_path / "drowned.wav", samples, JUDGE)
     workbench.align(tmp_path, out=tmp_path, progress=(progress := Progress()))
-    doubts = [d for d in review_queue(Corpus(tmp_path), [], Progress()) if d.reason == "may have slipped"]
+    items = review(Corpus(tmp_path), [], Progress()).items
+    doubts = [doubt for item in items for doubt in item.doubts if doubt.reason == "may have slipped"]
     assert {doubt.recording.name for doubt in doubts} == {"drowned.wav"}
-    assert {doubt.word for doubt in doubts} <= {"took", "a", "short", "pause"}
+    assert {doubt.label.text for doubt in doubts} <= {"took", "a", "short", "pause"}
     assert any("may have slipped" in note and "drowned.wav" in note for note in progress.notes)
 
 

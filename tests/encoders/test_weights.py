@@ -83,10 +83,7 @@ def test_an_old_model_is_refused_on_other_weights(monkeypatch, path):
 
 
 def test_a_corpuss_own_aligner_is_refused_on_other_weights(small):
-    corpus = workbench.Corpus(small)
-    write_model(
-        corpus.conventions.own_aligner_target, *read_model(MODELS / "english-aligner.model"), {"compact": "other"}
-    )
+    write_model(small / "learnt-aligner.model", *read_model(MODELS / "english-aligner.model"), {"compact": "other"})
     with pytest.raises(workbench.WorkbenchError, match="other weights"):
         workbench.align(small, retime=True)
 

@@ -123,8 +123,8 @@ def test_a_check_with_the_phones_hidden_vouches_for_none_of_them(small):
     for path in small.glob("slt/*.TextGrid"):
         as_a_models(path, lambda annotation: edits.mark_checked(annotation, True, shown=[0]))
     assert {each.speaker for each in read_dataset(Corpus(small), Progress()).labelled} == {"awb", "rms"}
-    with pytest.raises(WorkbenchError, match="while their phones are shown"):
-        workbench.learn(small)
+    with pytest.raises(WorkbenchError, match=r"0 boundaries .* while their phones are shown"):
+        workbench.learn(small / "slt")
 
 
 def test_only_the_finished_part_of_a_models_tier_is_used(small):

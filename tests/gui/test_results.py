@@ -25,8 +25,8 @@ def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, t
     assert recognised.reference.labels == app.state.lanes[app.lanes.index("excitation")].tier.labels
     app.draw()
 
-    panel = app.window.side.content("Results")
-    assert panel.stale.isVisible()
+    panel = app.window.training.results.panel
+    assert app.window.training.results.stale.isVisible()
     panel.which.setCurrentText("Vowels: pairwise")
     confusion = panel.matrix.confusion
     row = int(confusion.counts.diagonal().argmax())
@@ -56,7 +56,7 @@ def test_one_click_overlays_results_and_a_cell_leads_to_its_tokens(app, small, t
     app.window.navigator.open(app.session.workspace.corpus.catalogue.recordings[0])
     while app.state.document.history.done:
         app.press("Ctrl+Z")
-    assert panel.stale.isHidden()
+    assert app.window.training.results.stale.isHidden()
     app.push(panel, "Export…")
     app.wait()
     assert (tmp_path / "out/report.html").exists()

@@ -183,7 +183,8 @@ def test_only_the_clicked_result_is_explained_and_none_is_exported_after_an_outs
     write_annotation(read_annotation(grid).spliced(0, 1, []), grid)
     app.push(panel, "Export…")
     app.wait()
-    assert ("were not exported" in app.asked.pop(), app.chosen.exists(), panel.stale.isVisible()) == (True, False, True)
+    assert ("were not exported" in app.asked.pop(), app.chosen.exists()) == (True, False)
+    assert app.window.training.results.stale.isVisible()
 
 
 def test_a_speakers_results_are_accepted_as_that_speakers(app, tmp_path):

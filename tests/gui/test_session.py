@@ -44,14 +44,13 @@ def test_the_session_model_loads_no_qt():
 
 def test_opening_another_corpus_stops_work_first_and_forgets_models_and_layers(session, tmp_path):
     old, recording, heard = session.workspace, first(session).recording, []
-    session.models["tiers"] = tmp_path / "a.model"
     session.layers.show_for("guess", recording, [Lane("guess", PHONES)])
     session.set_ready(True)
     assert [len(session.layers.lanes(each)) for each in old.corpus.catalogue.recordings] == [1, 0]
     session.closing.connect(lambda: heard.append(session.workspace is old))
     session.corpus_opened.connect(lambda: heard.append(session.workspace is old))
     session.open(Corpus(tmp_path))
-    assert (heard, session.is_ready, session.models, session.layers.lanes(recording)) == ([True, False], False, {}, [])
+    assert (heard, session.is_ready, session.layers.lanes(recording)) == ([True, False], False, [])
 
 
 def test_a_result_is_stale_exactly_while_the_labels_differ_from_its_own(session):

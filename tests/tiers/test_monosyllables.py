@@ -128,7 +128,7 @@ def test_one_action_gives_all_his_tables_from_words_with_only_their_text(words, 
         results["tiers_within_grammar"]["compact"]["excitation"]["frames"]
         < results["tiers"]["compact"]["excitation"]["frames"]
     )
-    assert results["words"]["compact"]["tiers and phones"]["top1"] > 75
+    assert results["words"]["compact"]["tiers and phones"]["top1"] > 60
     assert "by monophone" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 

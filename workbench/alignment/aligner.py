@@ -10,6 +10,7 @@ from workbench.acoustics.front_ends import STEP
 from workbench.alignment.alignment import NOBODY, Alignment
 from workbench.alignment.boundaries import refine
 from workbench.alignment.closures import with_silent_closures
+from workbench.alignment.habits import with_habits
 from workbench.alignment.phone_model import PhonePosteriors, PosteriorCache, unit_chain, with_onsets
 from workbench.alignment.piece import Piece
 from workbench.alignment.silence import words_over_silence
@@ -67,7 +68,8 @@ class Aligner:
             )
         for index, edge in ((0, {"start": max(0.0, start)}), (-1, {"end": end})) if alignment.pieces else ():
             alignment.pieces[index] = alignment.pieces[index]._replace(**edge)  # type: ignore[arg-type]
-        alignment.pieces = with_silent_closures(alignment.pieces, words, self.cache.model.tuning)
+        model = self.cache.model
+        alignment.pieces = with_habits(with_silent_closures(alignment.pieces, words, model.tuning), model.habits)
         return alignment
 
     def _window(

@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -17,6 +18,7 @@ from workbench.acoustics.sound import Array
 from workbench.alignment.adaptation import cepstra_of
 from workbench.alignment.tuning import CURRENT, Tuning
 from workbench.annotation.label import Label
+from workbench.annotation.model import end_of, start_of
 from workbench.annotation.overlaps import merged
 from workbench.cores import own_cores, parallel
 from workbench.encoders import frames
@@ -29,12 +31,16 @@ from workbench.phonetics import ipa
 from workbench.phonetics.phone_features import features_of, is_voiced
 from workbench.progress import Progress
 
+OWN_PHONE = "phone "  # A feature that starts so belongs to one phone of the corpus that a model was tuned on.
 _NEAR = 3  # frames on each side of a boundary that say where they think it is
 
 
 class PhoneExample(NamedTuple):
     audio: AudioFile
     units: Sequence[Label]  # IPA; pauses are blank, and gaps are unknown
+
+    def has_labels_between(self, start: float, end: float) -> bool:
+        return bisect(self.units, start, key=end_of) < bisect(self.units, end, key=start_of)
 
 
 class PhonePosteriors(NamedTuple):
@@ -97,6 +103,7 @@ class PhoneModel:
     tuning: Tuning = field(default_factory=Tuning)
     features: list[str] = field(default_factory=list)  # If there are any, the network scores these and not phones.
     other_durations: dict[str, list[float]] = field(default_factory=dict)  # These are of all the languages heard.
+    habits: dict[str, float] = field(default_factory=dict)  # Each kind of boundary is moved by so many seconds.
 
     @classmethod
     def train(
@@ -130,7 +137,7 @@ class PhoneModel:
             bigram,
             log_durations(lengths, list(numbers)),
             language,
-            tuning=replace(CURRENT, lead_in=_lead_in(examples)),
+            tuning=replace(CURRENT, lead_in=lead_in(examples)),
         )
 
     def posteriors(self, audio: AudioFile, piece: int) -> PhonePosteriors:
@@ -155,7 +162,7 @@ class PhoneModel:
 
     def described(self, phone: str) -> Array:
         """A phone's weight on each of the model's features. Those that it has not learnt are left out."""
-        own = features_of(phone)
+        own = features_of(phone) | {OWN_PHONE + phone: 1.0}
         return np.array([own.get(name, 0.0) for name in self.features], np.float32)
 
     @cached_property
@@ -165,7 +172,8 @@ class PhoneModel:
     @cached_property
     def name(self) -> str:
         """What the tiers that it makes record it as."""
-        return f"aligner {zlib.crc32(self.priors.tobytes() + self.durations.tobytes()):08x}"
+        tuned = self.network.biases[-1].tobytes() if self.features else b""
+        return f"aligner {zlib.crc32(self.priors.tobytes() + self.durations.tobytes() + tuned):08x}"
 
     @cached_property
     def log_priors(self) -> Array:
@@ -201,7 +209,7 @@ class PosteriorCache:
         return PhonePosteriors.joined([self._held[number] for number in numbers]).between(first - offset, last - offset)
 
 
-def _lead_in(examples: Sequence[PhoneExample]) -> float:
+def lead_in(examples: Sequence[PhoneExample]) -> float:
     """How long before its burst these labels start a voiceless stop after a pause; or the usual, if there is none."""
     leads = [
         unit.duration if ipa.UNRELEASED in unit.text else 0.0

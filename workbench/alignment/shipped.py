@@ -4,7 +4,9 @@ from functools import cache
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.corpus.conventions import Conventions
+from workbench.corpus.shelf import Shelf
 from workbench.encoders.stored_models import read_trained
+from workbench.errors import FileError
 from workbench.storage import MODELS
 
 PATH = MODELS / "english-aligner.model"
@@ -16,8 +18,13 @@ def shipped_phone_model() -> PhoneModel:
 
 
 def corpus_model(conventions: Conventions) -> PhoneModel:
-    """The aligner learnt from the corpus's corrections, or else the shipped one."""
-    return PhoneModel.from_state(read_trained(path)[1]) if (path := conventions.own_aligner) else shipped_phone_model()
+    """The aligner that has been chosen for the corpus, or else the shipped one."""
+    if not (path := Shelf(conventions.home).in_use("aligner")):
+        return shipped_phone_model()
+    kind, state = read_trained(path)
+    if kind != "aligner":
+        raise FileError(path, "is the corpus's aligner, but holds another kind of model")
+    return PhoneModel.from_state(state)
 
 
 def starting_point(front_end: str) -> PhoneModel | None:

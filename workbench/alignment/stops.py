@@ -39,16 +39,17 @@ def labelled_part(phone: Phone | Segment, before: Phone | Segment | None, phone_
 
 def units(utterance: Utterance, phone_set: PhoneSet) -> list[Label]:
     """The utterance's phones in IPA, with closures apart from releases, and pauses blank."""
-    found: list[Label] = []
-    before = None
-    for segment in utterance.segments:
-        parts = [(segment.start, segment.end, labelled_part(segment, before, phone_set))]
-        if phone_set.stops == "whole" and ipa.has_closure(segment.ipa):
-            parts = _divided(utterance, segment, after_pause=before is None or not before.ipa)
-        source = Source.PERSON if segment.trusted else Source.MODEL
-        found += [Label(start, end, text, source) for start, end, text in parts if end > start]
-        before = segment
-    return found
+    pairs = zip(utterance.segments, [None, *utterance.segments], strict=False)
+    return [unit for segment, before in pairs for unit in units_of(utterance, segment, before, phone_set)]
+
+
+def units_of(utterance: Utterance, segment: Segment, before: Segment | None, phone_set: PhoneSet) -> list[Label]:
+    """One phone's units."""
+    parts = [(segment.start, segment.end, labelled_part(segment, before, phone_set))]
+    if phone_set.stops == "whole" and ipa.has_closure(segment.ipa):
+        parts = _divided(utterance, segment, after_pause=before is None or not before.ipa)
+    source = Source.PERSON if segment.trusted else Source.MODEL
+    return [Label(start, end, text, source) for start, end, text in parts if end > start]
 
 
 def _divided(utterance: Utterance, stop: Segment, after_pause: bool) -> list[tuple[float, float, str]]:

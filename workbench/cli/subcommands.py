@@ -17,12 +17,13 @@ from workbench.cli.arguments import (
     OutFolder,
     OutModel,
     OutTable,
+    OwnTier,
     Recordings,
     Scheduler,
     Words,
 )
 from workbench.cli.terminal import show_tables, working
-from workbench.errors import WorkbenchError
+from workbench.errors import UsageError, WorkbenchError
 
 app = typer.Typer(
     help="A speech workbench for phoneticians. With no command, `workbench [PATH]` opens the window.",
@@ -69,6 +70,8 @@ def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")])
 def evaluate(
     path: Recordings,
     out: OutFolder,
+    tier: OwnTier = None,
+    keep: Annotated[bool, Option("--keep", help="Also keep the results and models with the corpus.")] = False,
     test: Annotated[Path | None, Option(metavar="PATH", help="Test on this, instead of cross-validating.")] = None,
     recipe: Annotated[list[str] | None, Option(metavar="R", help="A recipe to include; may be repeated.")] = None,
     features: Features = None,
@@ -86,8 +89,19 @@ def evaluate(
     with working() as progress:
         from workbench.evaluation.summary import headline_tables
 
+        if tier is not None:
+            if recipe or features or bigram or bigram_sees_test or tables:
+                raise UsageError("--tier goes with none of --recipe, --features, --bigram and --tables.")
+            show_tables(
+                workbench.evaluate(
+                    path, tier=tier, test=test, folds=folds, keep=keep, out=out, progress=progress
+                ).tables()
+            )
+            typer.echo(f"Report: {out / 'report.html'}")
+            return
         evaluation = workbench.evaluate(
             path,
+            keep=keep,
             test=test,
             recipes=recipe or (),
             features=features,
@@ -110,6 +124,7 @@ def train(
     kind: Annotated[str, Argument(metavar="tiers|vowels|aligner")],
     path: Recordings,
     out: OutModel,
+    tier: OwnTier = None,
     recipe: Annotated[str | None, Option(metavar="R", help="How to train it.")] = None,
     features: Features = None,
     bigram: Bigram = False,
@@ -122,6 +137,7 @@ def train(
         workbench.train(
             kind,
             path,
+            tier=tier,
             recipe=recipe,
             features=features,
             bigram=bigram,
@@ -220,7 +236,7 @@ def learn(
     redo: Annotated[bool, Option("--redo", help="Then realign unchecked labels, in place.")] = False,
     dictionary: Dictionary = None,
 ) -> None:
-    """Retrain the aligner on the recordings marked as checked."""
+    """Tune the aligner to the boundaries that you have corrected, accepted or checked."""
     with working() as progress:
         show_tables(
             [workbench.learn(path, model=model, redo=redo, dictionary=dictionary, out=out, progress=progress).table]

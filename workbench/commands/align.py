@@ -9,7 +9,7 @@ from workbench.alignment.recordings import CorpusAligner
 from workbench.alignment.shipped import corpus_model
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import is_protected, with_results
-from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, chosen_model, reporting
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.output_folder import Destination, copies_for_alignment
@@ -54,6 +54,8 @@ def align(
         return result.tiers, onto
 
     with reporting(progress) as progress:
+        if model is None:
+            chosen_model(corpus, "aligner", progress)
 
         def write(recording: Recording, result: tuple[list[Tier], Annotation]) -> None:
             if destination:
@@ -85,6 +87,8 @@ def propose_alignment(
 
     The tiers fit round any corrections. Where the phones are not the aligner's at all, they are a fresh second opinion.
     """
+    if model is None:
+        chosen_model(corpus, "aligner", progress)
     own = corpus.labels.read_fitted(recording)
     is_second_opinion = any(map(is_protected, own.by_speaker(Role.PHONES).values()))
     onto = own.with_tiers(()) if is_second_opinion else own

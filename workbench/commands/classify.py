@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, chosen_model, reporting
 from workbench.commands.models import as_model
 from workbench.corpus.batch import Batch
 from workbench.corpus.recordings import Recording
@@ -43,7 +43,8 @@ def classify(
     A recording without phone labels has its vowels found by the model's decoder. With `network`, each recording's
     network of segments is written to that folder.
     """
-    corpus, classifier = as_corpus(path), as_model(model, VowelModel)
+    corpus = as_corpus(path)
+    classifier = as_model(model or chosen_model(corpus, "vowels", progress or Progress()), VowelModel)
     columns = {f"p_{category}": category for category in classifier.classifier.categories}
 
     def one(recording: Recording, progress: Progress) -> tuple[list[Row], str]:

@@ -1,6 +1,7 @@
 """Aligning a corpus's own TextGrids, round whatever people have made, corrected or checked in them."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.recordings import CorpusAligner
@@ -8,13 +9,17 @@ from workbench.alignment.splicing import only_around
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import is_protected
 from workbench.commands.align import corpus_aligner, has_phones, note_left_alone, note_slips, note_unknown_words
-from workbench.commands.inputs import PathLike
+from workbench.commands.inputs import PathLike, chosen_model
+from workbench.commands.refresh import with_proposals
+from workbench.commands.teach import proposals
 from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.label_files import Stored
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import turns
 from workbench.progress import Progress
 from workbench.storage import place_to_write
+from workbench.teaching.model import TaughtModel
 
 Work = Callable[[Recording, Annotation, Progress], list[Tier]]
 
@@ -42,7 +47,7 @@ def _update(
 
 def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress: Progress) -> int:
     """Give words and phones to each recording, or bring them up to date, and return how many that was."""
-    aligner = corpus_aligner(corpus, model)
+    aligner = corpus_aligner(corpus, model or chosen_model(corpus, "aligner", progress))
 
     def work(recording: Recording, annotation: Annotation, progress: Progress) -> list[Tier]:
         if (phones := annotation.by_speaker(Role.PHONES).values()) and all(map(is_protected, phones)):
@@ -57,6 +62,26 @@ def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress
     note_slips(found, progress)
     note_left_alone([recording for recording, tiers in found.items() if not has_phones(tiers)], progress)
     return sum(map(has_phones, found.values()))
+
+
+def propose_in_place(corpus: Corpus, model: TaughtModel, progress: Progress) -> int:
+    """Fill the unfinished parts of a taught tier in every recording, and return in how many that was."""
+
+    def one(recording: Recording, progress: Progress) -> list[Tier]:
+        if recording.place in corpus.labels.unsaved:
+            progress.note(f"{recording.name} has unsaved edits, so it was left as it is.")
+            return []
+        return proposals(corpus, recording, model, progress)
+
+    def write(recording: Recording, tiers: list[Tier]) -> None:
+        def change(stored: Stored) -> Stored:
+            return replace(stored, annotation=with_proposals(stored.annotation, tiers))
+
+        if tiers:
+            corpus.labels.update(recording, change, "recognising")
+
+    with Batch(corpus, [model.state()]) as batch:
+        return sum(map(bool, batch.each_recording(one, progress, "Labelling", write).values()))
 
 
 def redo_unchecked(corpus: Corpus, model: PhoneModel, progress: Progress) -> int:

@@ -6,6 +6,7 @@ from pathlib import Path
 from warnings import warn
 
 from workbench.corpus.corpus import Corpus
+from workbench.corpus.shelf import Shelf
 from workbench.progress import Progress
 
 PathLike = str | Path
@@ -22,6 +23,13 @@ def as_corpus(source: CorpusLike, dictionary: PathLike | None = None, language: 
         if changes
         else corpus
     )
+
+
+def chosen_model(corpus: Corpus, job: str, progress: Progress) -> Path | None:
+    """The corpus's own model for a job, if it has one, which is then named in a note."""
+    if path := Shelf(corpus.catalogue.home).in_use(job):
+        progress.note(f"The corpus's own model for {job} is used, and not the shipped one: {path}")
+    return path
 
 
 @contextmanager

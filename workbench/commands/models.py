@@ -13,12 +13,13 @@ from workbench.encoders.stored_models import read_trained, write_trained
 from workbench.errors import FileError, UsageError, blaming
 from workbench.formats.model_file import read_model_file
 from workbench.storage import MODELS
+from workbench.teaching.model import TaughtModel
 from workbench.tiers.model import TierModel
 from workbench.vowels.recipes import VowelModel
 
-Model = TierModel | VowelModel | PhoneModel
+Model = TierModel | VowelModel | PhoneModel | TaughtModel
 Wanted = TypeVar("Wanted", TierModel, VowelModel, PhoneModel)
-KINDS: dict[str, type[Model]] = {"tiers": TierModel, "vowels": VowelModel, "aligner": PhoneModel}
+KINDS: dict[str, type[Model]] = {"tiers": TierModel, "vowels": VowelModel, "aligner": PhoneModel, "taught": TaughtModel}
 
 
 def check_model_target(path: Path, kind: str) -> None:
@@ -32,7 +33,7 @@ def check_model_target(path: Path, kind: str) -> None:
     except FileError as error:
         cause = "is there already, and is no model that this release reads; choose another name, or delete it first"
         raise FileError(path, cause) from error
-    if found != kind:
+    if found != kind and {found, kind} != {"tiers", "taught"}:
         raise FileError(path, f"holds another kind of model ({found}); choose another name, or delete it first")
 
 
@@ -59,7 +60,7 @@ def load_model(path: PathLike) -> Model:
 
 
 @cache
-def _shipped(kind: str) -> Model:
+def shipped_model(kind: str) -> Model:
     if kind == "aligner":
         return shipped_phone_model()
     model = load_model(MODELS / f"english-{kind}.model")
@@ -68,7 +69,7 @@ def _shipped(kind: str) -> Model:
 
 def as_model(given: PathLike | Wanted | None, wanted: type[Wanted]) -> Wanted:
     kind = next(kind for kind, each in KINDS.items() if each is wanted)
-    model = _shipped(kind) if given is None else load_model(given) if isinstance(given, str | Path) else given
+    model = shipped_model(kind) if given is None else load_model(given) if isinstance(given, str | Path) else given
     if not isinstance(model, wanted):
         raise UsageError(f"{given} is not a model for {kind}; `workbench train {kind}` makes one.")
     return model

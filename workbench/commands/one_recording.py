@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workbench.annotation.model import Tier
 from workbench.commands.classify import ClassifiedVowel, classified, decoded_network
-from workbench.commands.inputs import PathLike
+from workbench.commands.inputs import PathLike, chosen_model
 from workbench.commands.models import as_model
 from workbench.commands.recognise import recognised
 from workbench.corpus.corpus import Corpus
@@ -43,7 +43,7 @@ def recognise_recording(
     corpus: Corpus, recording: Recording, model: PathLike | None, words: Path | None, progress: Progress
 ) -> list[FoundTiers]:
     """Recognise each speaker's tiers, and rank the words in the file `words` if one is given."""
-    recogniser = as_model(model, TierModel)
+    recogniser = as_model(model or chosen_model(corpus, "tiers", progress), TierModel)
     ranker = WordRanker(recogniser, read_word_list(words), corpus.conventions.lexicon) if words else None
     found = []
     for utterance in utterances_in(corpus, recording, progress):
@@ -57,7 +57,7 @@ def classify_recording(
     corpus: Corpus, recording: Recording, model: PathLike | None, progress: Progress
 ) -> list[FoundVowels]:
     """Classify each speaker's labelled vowels, or where there are no labels, those that the model finds."""
-    classifier = as_model(model, VowelModel)
+    classifier = as_model(model or chosen_model(corpus, "vowels", progress), VowelModel)
     found = []
     for utterance in utterances_in(corpus, recording, progress):
         arcs = decoded_network(classifier, utterance, progress) if classifier.finder or not utterance.segments else []

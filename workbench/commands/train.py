@@ -3,13 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
+from workbench.alignment.fine_tuning import trained_aligner
+from workbench.alignment.firm_boundaries import some_firm, with_habits_of
 from workbench.alignment.phone_model import PhoneModel
 from workbench.alignment.shipped import starting_point
 from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, reporting
 from workbench.commands.models import Model, check_model_target, save_model
+from workbench.commands.teach import read_lessons, taught_model
 from workbench.datasets.dataset import Dataset, counted_once
 from workbench.datasets.training_audio import training_audio
-from workbench.errors import FileError
+from workbench.errors import FileError, UsageError
 from workbench.evaluation.examples import has_tiers, phone_examples, tier_examples
 from workbench.evaluation.monosyllables import corpus_grammar, syllables
 from workbench.evaluation.plan import FRONT_ENDS, RECIPES_FOR, Plan, check_choice
@@ -29,6 +32,7 @@ def train(
     kind: str,
     path: CorpusLike,
     *,
+    tier: str | None = None,
     recipe: str | None = None,
     features: str | None = None,
     bigram: bool = False,
@@ -38,28 +42,39 @@ def train(
     out: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """Train a model of `kind` "tiers", "vowels" or "aligner" on all of `path`. With `out`, write it to that file."""
+    """Train a model of `kind` "tiers", "vowels" or "aligner" on all of `path`. With `out`, write it to that file.
+
+    With `tier`, the model of tiers learns that one of the user's own, from its finished stretches.
+    """
     check_choice("kind of model", kind, tuple(RECIPES_FOR))
+    if tier is not None and (kind != "tiers" or recipe not in (None, "compact") or features or bigram):
+        raise UsageError(
+            "A tier of your own is taught by `train tiers --tier NAME`, with no recipe, features or bigram."
+        )
     recipe = recipe or RECIPES_FOR[kind][0]
     check_choice(f"recipe for {kind} called", recipe, RECIPES_FOR[kind])
     plan = Plan((recipe,), (features,) if features else FRONT_ENDS, bigram)
     if out:
         check_model_target(Path(out), kind)
     with reporting(progress) as progress:
-        dataset = read_dataset(as_corpus(path, dictionary, language), progress.part(0, 0.15))
-        rest = progress.part(0.15, 1)
-        if not dataset.by_people:
-            progress.note("The training set is model-labelled.")
-        model: Model
-        if kind == "vowels":
-            model = _train_vowels(recipe, dataset, labels, rest)
-        elif kind == "aligner":
-            model = train_aligner(recipe, dataset, rest)
+        corpus, reading, rest = as_corpus(path, dictionary, language), progress.part(0, 0.15), progress.part(0.15, 1)
+        if tier is not None:
+            model: Model = taught_model(read_lessons(corpus, tier, reading), rest)
         else:
-            model = _train_tiers(plan.tier_systems()[0][0], dataset, rest)
+            model = _trained(kind, plan, read_dataset(corpus, reading), labels, rest)
     if out:
         save_model(model, Path(out))
     return model
+
+
+def _trained(kind: str, plan: Plan, dataset: Dataset, labels: str, progress: Progress) -> Model:
+    if not dataset.by_people:
+        progress.note("The training set is model-labelled.")
+    if kind == "vowels":
+        return _train_vowels(plan.recipes[0], dataset, labels, progress)
+    if kind == "aligner":
+        return train_aligner(plan.recipes[0], dataset, progress)
+    return _train_tiers(plan.tier_systems()[0][0], dataset, progress)
 
 
 def _train_tiers(system: TierSystem, dataset: Dataset, progress: Progress) -> TierModel:
@@ -95,10 +110,10 @@ def train_aligner(recipe: str, dataset: Dataset, progress: Progress) -> PhoneMod
         raise FileError(corpus.catalogue.path, "only vowels are labelled, so no aligner can be trained")
     for number in range(rounds):
         part = progress.part(0.05, 1).share(number, rounds)
-        model = PhoneModel.train(
-            recipe, examples, corpus.conventions.lexicon.language, part.part(0, 0.8), starting_point(recipe)
-        )
+        model = trained_aligner(recipe, examples, corpus.conventions.lexicon.language, part.part(0, 0.8))
         if number + 1 < rounds:
             realigned = aligned_dataset(corpus, dataset.labelled, model, part.part(0.8, 1).silent())
             examples = phone_examples(realigned, part.part(1, 1))
+    if model.features and not dataset.is_from_text:  # A head of its own has learnt the habits with all the rest.
+        model = with_habits_of(model, some_firm(dataset.labelled), corpus.conventions, progress.silent())
     return replace(model, training_audio=training_audio(dataset.labelled, progress.silent()))

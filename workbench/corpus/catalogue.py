@@ -106,10 +106,11 @@ class Catalogue:
 
     def name_from_home(self, recording: Recording) -> str:
         """A name that is the same whichever part of the corpus was opened."""
-        return self._prefix + recording.name
+        return self.prefix + recording.name
 
     @cached_property
-    def _prefix(self) -> str:
+    def prefix(self) -> str:
+        """The folders between the corpus's home and the part that is open."""
         return "".join(f"{part}/" for part in self._audio_root.relative_to(self.home).parts)
 
     def speaker(self, recording: Recording) -> str:

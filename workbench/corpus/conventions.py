@@ -14,9 +14,6 @@ from workbench.phonetics.phone_table import PhoneTable
 from workbench.phonetics.spelling_table import SpellingTable
 from workbench.phonetics.tier_schemes import TierScheme, load_tier_scheme
 from workbench.phonetics.trigraphs import without_trigraphs
-from workbench.storage import place_to_read, place_to_write
-
-_OWN_ALIGNER = "learnt-aligner.model"
 
 
 @dataclass(frozen=True)
@@ -89,12 +86,3 @@ class Conventions:
         settings = self.settings
         dictionary, spelling = (self.home / name if name else None for name in (settings.dictionary, settings.spelling))
         return Lexicon(settings.language.lower(), dictionary, spelling, self.phone_table)
-
-    @property
-    def own_aligner_target(self) -> Path:
-        return place_to_write(self.home / _OWN_ALIGNER)
-
-    @property
-    def own_aligner(self) -> Path | None:
-        """What learning from corrections has made, which then takes the shipped aligner's place."""
-        return path if (path := place_to_read(self.home / _OWN_ALIGNER)).exists() else None

@@ -21,6 +21,7 @@ from workbench.threads import map_readable
 class HasAudio(Protocol):
     @property
     def audio(self) -> AudioFile: ...
+    def has_labels_between(self, start: float, end: float) -> bool: ...
 
 
 Example = TypeVar("Example", bound=HasAudio)
@@ -50,16 +51,32 @@ def train_head(
     progress: Progress,
     start: Perceptron | None = None,
 ) -> tuple[Perceptron, Array]:
-    """The head, and the answers that it was trained on. Frames with no known answer are left out."""
+    """The head, and the answers that it was trained on."""
+    inputs, answers = labelled_frames(front_end, examples, answers_for, len(sizes), progress.part(0, 0.4))
+    schedule = ENCODERS[front_end].head.schedule
+    return Perceptron.train(inputs, answers, sizes, schedule, progress.part(0.4, 1), start), answers
+
+
+def labelled_frames(
+    front_end: str,
+    examples: Sequence[Example],
+    answers_for: Callable[[Example, Grid], Array],
+    questions: int,
+    progress: Progress,
+    is_hurried: bool = False,
+) -> tuple[Array, Array]:
+    """The frames that have a known answer, and those answers. Unless it `is_hurried`, a little is made into more."""
     encoder = ENCODERS[front_end]
-    encoder.fetch(progress.part(0, 0.02))
+    encoder.fetch(progress.part(0, 0.05))
     recipe, step = encoder.head, encoder.frame_step
     parts = [(example, number) for example in examples for number in frames.piece_numbers(example.audio)]
+    seconds = frames.PIECE * step
+    parts = [(own, n) for own, n in parts if own.has_labels_between(n * seconds, (n + 1) * seconds)]
     lengths = [
         min(frames.PIECE, frames.frame_count(example.audio) - number * frames.PIECE) for example, number in parts
     ]
     # A large corpus is varied enough as it is.
-    speeds = recipe.speeds if sum(lengths) * len(recipe.speeds) <= recipe.most_frames else (1.0,)
+    speeds = recipe.speeds if sum(lengths) * len(recipe.speeds) <= recipe.most_frames and not is_hurried else (1.0,)
 
     def add_rows(job: tuple[Example, int, float, int]) -> None:
         example, number, speed, first = job
@@ -73,11 +90,11 @@ def train_head(
     firsts = np.cumsum([0, *(round(length / speed) for _, length in chosen for speed in speeds)]).tolist()
     jobs = [(*part, speed) for part, _ in chosen for speed in speeds]
     # Filled in place, since joining the pieces afterwards would need the memory twice.
-    inputs, answers = np.empty((firsts[-1], frames.width(front_end)), np.float16), np.full((firsts[-1], len(sizes)), -1)
+    inputs, answers = np.empty((firsts[-1], frames.width(front_end)), np.float16), np.full((firsts[-1], questions), -1)
     map_readable(
         add_rows,
         [(*job, first) for job, first in zip(jobs, firsts, strict=False)],
-        progress.part(0.02, 0.4),
+        progress.part(0.05, 1),
         "Encoding",
     )
     if not len(known := np.flatnonzero((answers >= 0).any(axis=1))):
@@ -85,5 +102,4 @@ def train_head(
     for first in range(0, len(known), 10_000):
         rows = known[first : first + 10_000]
         inputs[first : first + len(rows)] = inputs[rows]
-    inputs, answers = inputs[: len(known)], answers[known]
-    return Perceptron.train(inputs, answers, sizes, recipe.schedule, progress.part(0.4, 1), start), answers
+    return inputs[: len(known)], answers[known]

@@ -56,7 +56,7 @@ class Evaluation:
             if token.segment.trusted and own < _UNLIKELY and sure > _SURE and (tier := token.utterance.phones):
                 words, middle = token.utterance.words, token.segment.middle
                 if not (label := tier.labels[tier.index_at(middle)]).checked:
-                    word = words.text_at(middle) if words else ""
+                    word = words.labels[words.index_at(middle)] if words and words.text_at(middle) else None
                     found.append(Doubt(own, token.utterance.recording, tier.name, label, f"sounds like {best}", word))
         return found
 

@@ -12,9 +12,11 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.annotation.attribution import Comparison, attributed_by_signature, closest
+from workbench.annotation.finished import TAUGHT_BY
 from workbench.annotation.label import Source
 from workbench.annotation.likeness import without_models_labels
 from workbench.annotation.model import Annotation, Tier
+from workbench.annotation.signature import is_signed
 from workbench.formats.known_labels import similar_tiers
 from workbench.formats.label_record import LabelRecord
 
@@ -22,7 +24,7 @@ from workbench.formats.label_record import LabelRecord
 def attributed(annotation: Annotation, records: Sequence[LabelRecord], unrecorded: Source) -> Annotation:
     """Give every label of a newly parsed annotation its source."""
     recorded = [tier for record in records for tier in reversed(record.tiers)]
-    found = [_match(tier, recorded) for tier in annotation.tiers]
+    found = [_match(tier, recorded, annotation) for tier in annotation.tiers]
     matches, candidates = [match for match, _ in found], [known for _, known in found]
     # In a file that is known, a tier with no record is a person's even if it shares a model's boundaries.
     is_known = bool(records) or any(matches)
@@ -67,17 +69,32 @@ def with_parents(annotation: Annotation, parents: Mapping[str, str]) -> Annotati
     )
 
 
-def _match(tier: Tier, recorded: Sequence[Tier]) -> tuple[Comparison | None, list[Tier]]:
+def _match(tier: Tier, recorded: Sequence[Tier], annotation: Annotation) -> tuple[Comparison | None, list[Tier]]:
     """The record that a tier comes from, if any, and all the known tiers that some of its labels may come from."""
     namesakes = [Comparison(tier, record) for record in recorded if record.name == tier.name]
     if (best := closest(each for each in namesakes if each.is_related)) and best.is_exact:
         return best, []
-    known = [*recorded, *similar_tiers(tier)]
+    known = [each for each in recorded if not annotation.find(each.name) or _may_be_copy(tier, each, annotation)]
+    known += [each for each in similar_tiers(tier) if _may_be_copy(tier, each, annotation)]
     other = closest(each for each in (Comparison(tier, record) for record in known) if each.is_convincing)
     # The record beside the file is the latest word on it, unless the file has been replaced by quite another.
     if best and (not other or 2 * best.shared_labels + 1 >= other.shared_labels):
         return best, known
     return other, known
+
+
+def _may_be_copy(tier: Tier, known: Tier, annotation: Annotation) -> bool:
+    """Whether agreeing with a known tier shows that a tier comes from it.
+
+    A taught model can give the very labels that a person gave. Only its signed times tell the two apart, and only
+    those that a person could not have taken from another tier.
+    """
+    if not known.model.startswith(TAUGHT_BY):
+        return True
+    times = np.intersect1d(tier.labels.starts, known.labels.starts)
+    for other in (other for other in annotation.tiers if not Comparison(tier, other).is_exact):
+        times = np.setdiff1d(times, other.labels.starts)
+    return bool(is_signed(times).any())
 
 
 def needing_record(annotation: Annotation, unrecorded: Source) -> tuple[Tier, ...]:

@@ -23,7 +23,9 @@ from workbench.gui.files.commands import Files, demo_corpus
 from workbench.gui.files.exports import export_commands
 from workbench.gui.help.commands import help_commands, show_manual
 from workbench.gui.importing.commands import import_commands
+from workbench.gui.learning.commands import LiveLearning
 from workbench.gui.listening.commands import listening_commands
+from workbench.gui.models.panel import ModelsPanel
 from workbench.gui.pronunciations.panel import PronunciationPanel
 from workbench.gui.recognition.commands import Recognition
 from workbench.gui.review.panel import ReviewPanel
@@ -49,7 +51,8 @@ _TOOLS = (
     "show_pitch show_formants show_intensity analysis_settings | find align_here measure"
 )
 _CONTEXT_MENU = (
-    "play add_boundary remove_boundary | accept_result explain | rename_tier duplicate_tier hide_tier delete_tier"
+    "play add_boundary remove_boundary | teach_tier mark_finished mark_unfinished | accept_result explain legend | "
+    "choose_lanes rename_tier duplicate_tier hide_tier delete_tier"
 )
 
 
@@ -92,6 +95,9 @@ class MainWindow(QMainWindow):
         side.add("Search", self.search)
         self.pronunciations = PronunciationPanel(session, navigator, tasks, partial(side.reveal, "Words"))
         side.add("Words", self.pronunciations)
+        self.models = ModelsPanel(session, tasks, messages, partial(side.reveal, "Models"))
+        side.add("Models", self.models)
+        self.learning = LiveLearning(session, self.editor, tasks)
 
     def start(self, path: Path | None) -> None:
         """Offer any unsaved work back; else open `path`, or what was open last time, or the demo."""
@@ -108,10 +114,11 @@ class MainWindow(QMainWindow):
         yield from export_commands(editor, tasks, messages, self.files.save_to_elan)
         yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
         yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
-        for feature in (self.search, self.training, self.recognition, self.vowel_studies):
+        for feature in (self.search, self.training, self.models, self.recognition, self.vowel_studies):
             yield from feature.commands()
         yield from listening_commands(session, editor, tasks, messages)
-        yield from (*self.aligning.commands(), *self.review.commands(), *self.pronunciations.commands())
+        yield from (*self.aligning.commands(), *self.learning.commands(), *self.review.commands())
+        yield from self.pronunciations.commands()
         yield from self.studio.commands()
         yield from (*self.comparing.commands(), *help_commands(self, self.commands))
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
@@ -14,6 +15,13 @@ from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
 
 _BATCH = 256
+
+
+class Reading(NamedTuple):
+    """A fixed map from a network's outputs to the scores of the answers."""
+
+    weights: Array
+    biases: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,12 @@ class Perceptron:
         outputs = inputs @ self.weights[-1] + self.biases[-1]
         return np.split(outputs, np.cumsum(self.sizes)[:-1], axis=1)
 
+    def towards(self, other: "Perceptron", share: float) -> "Perceptron":
+        """The network that lies this share of the way to another of the same shape."""
+        pairs = zip([*self.weights, *self.biases], [*other.weights, *other.biases], strict=True)
+        blend = [own + np.float32(share) * (theirs - own) for own, theirs in pairs]
+        return Perceptron(self.sizes, blend[: len(self.weights)], blend[len(self.weights) :])
+
     def only(self, count: int) -> "Perceptron":
         """Answering just the first `count` questions."""
         width = sum(self.sizes[:count])
@@ -52,10 +66,11 @@ class Perceptron:
         schedule: Schedule,
         progress: Progress,
         start: "Perceptron | None" = None,
+        reading: Reading | None = None,
     ) -> "Perceptron":
         """By Adam on cross-entropy, with dropout. `answers` is (frames, questions), with -1 where one is unknown.
 
-        With `start`, the hidden layers begin as that network's.
+        With `start`, the hidden layers begin as that network's. With a `reading` too, the whole of it is trained on.
         """
         random = np.random.default_rng(schedule.seed)
         sample = inputs[:: 1 + len(inputs) // 20_000].astype(np.float32)
@@ -66,6 +81,8 @@ class Perceptron:
         biases = [np.zeros(width, np.float32) for width in widths[1:]]
         if start:
             weights[:-1], biases[:-1] = [w.copy() for w in start.weights[:-1]], [b.copy() for b in start.biases[:-1]]
+            if reading:
+                weights[-1], biases[-1] = start.weights[-1].copy(), start.biases[-1].copy()
             biases[0] += mean @ weights[0]
             weights[0] /= scale[:, None]
         moments = [np.zeros((2, parameter.size), np.float32) for parameter in weights + biases]
@@ -87,7 +104,11 @@ class Perceptron:
             layers = [dropped(0, _standardised(halves, chosen, mean, scale))]
             for number in range(len(weights) - 1):
                 layers.append(dropped(number + 1, np.maximum(layers[-1] @ weights[number] + biases[number], 0)))
-            errors = _errors(layers[-1] @ weights[-1] + biases[-1], answers[chosen], edges)
+            outputs = layers[-1] @ weights[-1] + biases[-1]
+            if reading:
+                errors = _errors(outputs @ reading.weights + reading.biases, answers[chosen], edges) @ reading.weights.T
+            else:
+                errors = _errors(outputs, answers[chosen], edges)
             rate = schedule.rate * min((step + 1) / 50, (1 + math.cos(math.pi * step / steps)) / 2)
             for number in reversed(range(len(weights))):
                 gradients = layers[number].T @ errors, errors.sum(axis=0)
@@ -97,7 +118,7 @@ class Perceptron:
                 _adam(biases[number], gradients[1], moments[len(weights) + number], rate, 0.0, step)
         weights[0] *= scale[:, None]  # the first layer takes over the standardising
         biases[0] -= mean @ weights[0]
-        return cls(list(sizes), weights, biases)
+        return cls(start.sizes if start and reading else list(sizes), weights, biases)
 
 
 @kernel

@@ -40,6 +40,9 @@ class Example:
         labels = [label for label, _ in self.subphonemes] or self._phones.labels
         return Tier.spanning(MONOPHONES, labels, 0.0, self.audio.duration)
 
+    def has_labels_between(self, start: float, end: float) -> bool:
+        return any(tier.indices_between(start, end) for tier in self.tiers.values())
+
     def stream(self, name: str) -> Tier:
         """A tier, the monophones or the phones."""
         return self._monophones if name == MONOPHONES else self._phones if name == PHONES else self.tiers[name]

@@ -44,18 +44,15 @@ class Aligning:
         self._state.opened.connect(lambda: self.offer.setVisible(self._has_proposal()))
         session.corpus_opened.connect(self._withdraw)
 
-    def _model(self) -> Path | None:
-        return self._session.models.get("aligner")
-
     def _align_here(self) -> None:
         document = self._state.document
         assert document
-        corpus, recording, model = self._session.snapshot(), document.recording, self._model()
+        corpus, recording = self._session.snapshot(), document.recording
 
         def work(progress: Progress) -> list[Tier]:
             from workbench.commands.align import propose_alignment
 
-            return propose_alignment(corpus, recording, model, progress)
+            return propose_alignment(corpus, recording, None, progress)
 
         def show(tiers: list[Tier]) -> None:
             self._proposal = recording.place, tiers
@@ -84,7 +81,7 @@ class Aligning:
         self._state.selected.emit()
 
     def _realign(self) -> None:
-        state, corpus, model = self._state, self._session.snapshot(), self._model()
+        state, corpus = self._state, self._session.snapshot()
         document, before, audio = state.document, state.annotation, state.audio
         index, (start, end) = state.tier_index, state.selection
         if state.tier.is_points:
@@ -104,7 +101,7 @@ class Aligning:
             if document and not audio.channel:  # A channel that has been chosen in the editor is kept.
                 found = corpus.catalogue.found_channels(document.recording, speech_in(before), progress)
                 voice = corpus.catalogue.audio(document.recording, before.tiers[index].speaker, found)
-            return align_selection(corpus_aligner(corpus, model), voice, before, index, (start, end), progress)
+            return align_selection(corpus_aligner(corpus, None), voice, before, index, (start, end), progress)
 
         self._tasks.run("Aligning", work, apply)
 
@@ -113,12 +110,12 @@ class Aligning:
         text += "They are marked as model-labelled. Whatever a person has made, corrected or checked stays as it is."
         if self._messages.ask(text, ("Align", "Cancel")) != "Align":
             return
-        corpus, model = self._session.snapshot(), self._model()
+        corpus = self._session.snapshot()
 
         def work(progress: Progress) -> int:
             from workbench.commands.in_place import align_in_place
 
-            return align_in_place(corpus, model, progress)
+            return align_in_place(corpus, None, progress)
 
         def done(count: int) -> None:
             self._messages.say(" ".join([f"Aligned {count:,} recordings.", *task.progress.notes]))
@@ -126,20 +123,27 @@ class Aligning:
         task = self._tasks.run("Aligning every recording", work, done, always=self._session.note_rewritten)
 
     def _learn(self) -> None:
-        corpus, model = self._session.snapshot(), self._model()
-        path = corpus.conventions.own_aligner_target
+        corpus = self._session.snapshot()
+
+        def work(progress: Progress) -> "Learnt":
+            from workbench.commands.keep import keep_aligner
+
+            learnt = workbench.learn(corpus, redo=True, progress=progress)
+            if learnt.is_better:
+                progress.note(f"It is kept as “{keep_aligner(corpus, learnt).name}”, and listed under Models.")
+            return learnt
 
         def show(learnt: "Learnt") -> None:
             from workbench.gui.widgets.tables import show_tables
 
-            self._session.models["aligner"] = path
+            self._session.models_changed.emit()
             show_tables(
                 self._messages.window, "Learning from your corrections", [learnt.table], task.progress.notes
             ).resize(520, 260)
 
         task = self._tasks.run(
             "Learning",
-            lambda p: workbench.learn(corpus, model=model, redo=True, out=path, progress=p),
+            work,
             show,
             always=self._session.note_rewritten,
         )

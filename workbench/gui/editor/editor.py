@@ -31,13 +31,14 @@ class Editor(QWidget):
         self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         below = row(self.readout, self._pointer, margin=4)
         below.setStretch(0, 1)
-        self._banners = column(self.notice, spacing=0)
+        self._banners, self._footers = column(self.notice, spacing=0), column(spacing=0)
         self.setLayout(
             column(
                 self._banners,
                 row(self.field, *self._suggestions, margin=6),
                 row(self.view, self._lane_bar, spacing=0),
                 self._time_bar,
+                self._footers,
                 below,
                 spacing=0,
             )
@@ -60,6 +61,9 @@ class Editor(QWidget):
 
     def add_banner(self, banner: QWidget) -> None:
         self._banners.addWidget(banner)
+
+    def add_footer(self, footer: QWidget) -> None:
+        self._footers.addWidget(footer)
 
     def shut_down(self) -> None:
         self.player.close()

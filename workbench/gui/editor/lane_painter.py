@@ -1,5 +1,6 @@
 """Painting a lane. Only what is in view is touched, and never more than one label for every few pixels."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -103,7 +104,7 @@ class LanePainter:
             QColor(self.theme.accent if is_selected else self.theme.muted if is_result else self.theme.text)
         )
         place = QRectF(2, box.top(), box.left() - 9, box.height())
-        text = QFontMetricsF(font).elidedText(lane.title, Qt.TextElideMode.ElideMiddle, place.width())
+        text = QFontMetricsF(font).elidedText(lane.name, Qt.TextElideMode.ElideMiddle, place.width())
         self.painter.drawText(place, Align.AlignRight | Align.AlignVCenter, text)
 
     def lane(self, lane: Lane, box: QRectF) -> None:
@@ -117,6 +118,7 @@ class LanePainter:
         else:
             self._disagreements(lane, box)
             self._labels(lane, box)
+        self._finished(lane, box)
         self.painter.setPen(QPen(QColor(self.theme.line), 0))
         self.painter.drawLine(QLineF(box.left(), box.top(), box.right(), box.top()))
 
@@ -149,6 +151,14 @@ class LanePainter:
             colour = QColor(self.theme.accent) if is_own else tint(self.theme.muted, 170)
             self.painter.setPen(QPen(colour, 0, Qt.PenStyle.SolidLine if firm else Qt.PenStyle.DashLine))
             self.painter.drawLines(own)
+
+    def _finished(self, lane: Lane, box: QRectF) -> None:
+        """Underline the stretches that teach."""
+        first = bisect(lane.finished, self.axis.start, key=lambda span: span[1])
+        last = bisect(lane.finished, self.axis.end, key=lambda span: span[0])
+        bar = QRectF(box.left(), box.bottom() - 3, box.width(), 3)
+        for start, end in lane.finished[first : last : 1 + (last - first) // 400] if self.marks_sources else ():
+            self.painter.fillRect(self.axis.box(start, end, bar), tint(self.theme.good, 190))
 
     def _mark(self, box: QRectF) -> None:
         """Mark something to look at with a tint and a bar, so that it shows without colour too."""

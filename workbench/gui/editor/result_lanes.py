@@ -28,7 +28,7 @@ def tier_lanes(title: str, utterance: "Utterance", found: dict[str, Tier], refer
             lanes.append(Lane(tier.name, reference, is_derived=True))
             lanes.append(Lane(title, tier, under=tier.name, reference=reference))
         else:
-            lanes.append(Lane(tier.name, tier, under=tier.name))
+            lanes.append(Lane(title, tier, under=tier.name))
     return lanes
 
 

@@ -71,9 +71,9 @@ class Scene:
     ) -> "Scene":
         """The lanes take what they need, short of the signal's least share."""
         line = metrics.height()
-        titles = max(
-            (1.1 * metrics.horizontalAdvance(lane.title) + 12 for lane in lanes if lane.index is not None), default=0
-        )
+        # A result's name is in a smaller font, and a selected tier's in a bolder one.
+        widths = (metrics.horizontalAdvance(lane.name) * (0.86 if lane.index is None else 1.1) for lane in lanes)
+        titles = max(widths, default=0) + 12
         left, right = max(6.3 * line, min(titles, 0.22 * area.width())), 2.3 * line
         axis = Axis(*view, area.left() + left, max(10.0, area.width() - left - right))
         heights = [round(lane.lines * line) for lane in lanes]

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.annotation.finished import finished_stretches, is_teachable
 from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import with_accepted
@@ -20,6 +21,13 @@ from workbench.phonetics.phone_sets import built_in
 
 _FIRST_VIEW = 10.0  # A recording opens with at most so many seconds in view.
 _NARROWEST = 0.002
+
+
+def _teaching(tier: Tier, annotation: Annotation) -> tuple[Span, ...]:
+    """The stretches to show as finished. Only a tier that can be taught has any that nobody marked."""
+    if is_teachable(tier):
+        return finished_stretches(tier, annotation)
+    return tuple((start, end) for start, end in tier.finished if end > start)
 
 
 class EditorState(QObject):
@@ -38,6 +46,7 @@ class EditorState(QObject):
         self.result: Lane | None = None  # This result lane was clicked last, and none of the recording's own since.
         self.listed_result = ""  # The selection was chosen from a list of the results in the lane with this title.
         self.lanes: list[Lane] = []
+        self.every_lane: list[Lane] = []  # The hidden ones are here too.
         self._conventions: Conventions | None = None
         self._results: list[Lane] = []
         self._preview: Annotation | None = None
@@ -123,7 +132,9 @@ class EditorState(QObject):
 
     def _arrange(self) -> None:
         annotation, conventions, preferences = self.annotation, self._conventions, self.preferences.values
-        own = [Lane(tier.name, tier, index) for index, tier in enumerate(annotation.tiers)]
+        own = [
+            Lane(tier.name, tier, n, finished=_teaching(tier, annotation)) for n, tier in enumerate(annotation.tiers)
+        ]
         if conventions:
 
             @lru_cache(maxsize=1024)
@@ -136,6 +147,7 @@ class EditorState(QObject):
             ]
             if preferences.notation != "written":
                 own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
+        self.every_lane = arranged(own, self._results, annotation, ())
         self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)
         if not self.lane:
             shown = [lane.index for lane in self.lanes if lane.index is not None]

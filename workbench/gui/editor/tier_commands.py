@@ -9,7 +9,9 @@ from workbench.annotation.label_array import Labels
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.state import EditorState
 from workbench.gui.shell.commands import Command
+from workbench.gui.widgets.builders import menu_text
 from workbench.gui.widgets.dialogs import Form
+from workbench.phonetics.elements import meanings
 from workbench.phonetics.phone_sets import BUILT_IN, built_in, guess_phone_set
 
 NOTATIONS = {"ipa": "IPA", "sampa": "X-SAMPA", "arpabet": "ARPABET"}
@@ -63,7 +65,30 @@ def _move(state: EditorState, by: int) -> None:
 def _hide(state: EditorState) -> None:
     if lane := state.result or state.lane:
         state.result = None
-        state.preferences.set(hidden_tiers=[*state.preferences.values.hidden_tiers, lane.title])
+        state.preferences.set(hidden_tiers=[*state.preferences.values.hidden_tiers, lane.name])
+
+
+def _choose_lanes(editor: Editor) -> None:
+    state, form = editor.state, Form(editor, "Which lanes show")
+    shown = {lane.name for lane in state.lanes}
+    boxes = {
+        name: form.check(menu_text(name), name in shown) for name in dict.fromkeys(a.name for a in state.every_lane)
+    }
+    here = {*boxes, *(lane.title for lane in state.every_lane)}
+    elsewhere = [name for name in state.preferences.values.hidden_tiers if name not in here]
+    form.ask(
+        lambda: state.preferences.set(
+            hidden_tiers=[*elsewhere, *(n for n, box in boxes.items() if not box.isChecked())]
+        )
+    )
+
+
+def _show_legend(editor: Editor) -> None:
+    from workbench.evaluation.table import Table
+    from workbench.gui.widgets.tables import show_tables
+
+    tables = [Table(tier.title(), ["code", "meaning"], [*map(list, own.items())]) for tier, own in meanings().items()]
+    show_tables(editor, "What the tiers' codes mean", tables).resize(460, 620)
 
 
 def _convert(editor: Editor) -> None:
@@ -106,6 +131,8 @@ def tier_commands(editor: Editor) -> list[Command]:
         own("tier_down", "Tier", "Move down", partial(_move, state, 1), "Alt+Shift+Down"),
         own("delete_tier", "Tier", "Delete", partial(_delete, state)),
         anywhere("hide_tier", "Tier", "Hide", partial(_hide, state), starts_group=True),
+        anywhere("choose_lanes", "Tier", "Choose which lanes show…", partial(_choose_lanes, editor)),
+        Command("legend", "Tier", "What the codes mean", partial(_show_legend, editor)),
         Command(
             "show_tiers",
             "Tier",

@@ -245,7 +245,7 @@ class EditorView(QWidget):
             scene, position = self.scene, QPointF(event.pos())
             found = scene.lane_at(position)
             text = found and (
-                found[0].title if position.x() < scene.axis.left else found[0].describe(scene.axis.time(position.x()))
+                found[0].name if position.x() < scene.axis.left else found[0].describe(scene.axis.time(position.x()))
             )
             QToolTip.showText(event.globalPos(), tooltip(text) if text else "", self)
             return True

@@ -30,7 +30,7 @@ def _advice(corpus: Corpus, recording: Recording) -> str:
 
 
 def _import(session: WorkSession, state: EditorState, tasks: Tasks, messages: Messages) -> None:
-    document, corpus, model = state.document, session.snapshot(), session.models.get("aligner")
+    document, corpus = state.document, session.snapshot()
     assert document
     recording = document.recording
     if not (path := dialogs.choose_file(messages.window, "Import a transcript", _FILES)):
@@ -40,7 +40,7 @@ def _import(session: WorkSession, state: EditorState, tasks: Tasks, messages: Me
         def work(progress: Progress) -> list[Tier]:
             from workbench.commands.import_transcript import utterance_tiers
 
-            return utterance_tiers(corpus, recording, transcript, model, progress)
+            return utterance_tiers(corpus, recording, transcript, None, progress)
 
         task = tasks.run("Importing", work, lambda tiers: add(tiers, task.progress.notes))
 

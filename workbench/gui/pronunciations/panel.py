@@ -90,7 +90,7 @@ class PronunciationPanel(QWidget):
     def fix(self) -> None:
         """Save the typed phones for the chosen word, and realign it wherever it is said."""
         word, phones, session = self.table.current, " ".join(self.phones.text().split()), self._session
-        corpus, model, earlier = session.snapshot(), session.models.get("aligner"), self._saved.get(word.text, "")
+        corpus, earlier = session.snapshot(), self._saved.get(word.text, "")
         workspace, saved = session.workspace, list[Corpus]()
 
         def work(progress: Progress) -> int:
@@ -99,7 +99,7 @@ class PronunciationPanel(QWidget):
 
             saved.append(save_pronunciation(corpus, word.text, phones, earlier))
             changed = saved[0].with_changes(unsaved=corpus.labels.unsaved)
-            return realign_words(changed, word.forms, model, progress)
+            return realign_words(changed, word.forms, None, progress)
 
         def catch_up() -> None:
             """The dictionary has changed even if the realigning was cancelled."""

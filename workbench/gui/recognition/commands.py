@@ -24,16 +24,7 @@ _EXPLAINED = "pairwise"  # Only this recipe can say why it decided as it did.
 class Recognition:
     def __init__(self, session: WorkSession, state: EditorState, tasks: Tasks, messages: Messages) -> None:
         self._session, self._state, self._tasks, self._messages = session, state, tasks, messages
-        self._models = session.models
         self._words: Path | None = None
-
-    def _choose_model(self) -> None:
-        if path := dialogs.choose_file(self._messages.window, "Use a model", f"{dialogs.MODEL_FILES};;All files (*)"):
-            from workbench.formats.model_file import read_model
-
-            kind = read_model(path)[0]
-            self._models[kind] = path
-            self._messages.say(f"{path.name} is now the model in use for {kind}.")
 
     def _choose_words(self) -> None:
         self._words = dialogs.choose_file(self._messages.window, "The words that a recording may hold, one a line")
@@ -49,13 +40,13 @@ class Recognition:
         self._tasks.run(f"Finding {kind}", partial(find, corpus, recording), show)
 
     def _recognise_here(self) -> None:
-        model, words = self._models.get("tiers"), self._words
+        words = self._words
 
         def find(corpus: Corpus, recording: Recording, progress: Progress) -> list[Lane]:
             from workbench.commands.one_recording import recognise_recording
 
             lanes = []
-            for found in recognise_recording(corpus, recording, model, words, progress):
+            for found in recognise_recording(corpus, recording, None, words, progress):
                 if found.words:
                     lanes.append(word_lane(found.utterance, found.words))
                 lanes += tier_lanes(found.model, found.utterance, found.tiers, found.references)
@@ -64,13 +55,11 @@ class Recognition:
         self._apply_here("tiers", find)
 
     def _classify_here(self) -> None:
-        model = self._models.get("vowels")
-
         def find(corpus: Corpus, recording: Recording, progress: Progress) -> list[Lane]:
             from workbench.commands.one_recording import classify_recording
 
             lanes = []
-            for found in classify_recording(corpus, recording, model, progress):
+            for found in classify_recording(corpus, recording, None, progress):
                 if found.vowels:
                     lanes.append(vowel_lane(found.model, found.utterance, found.vowels))
                 if found.arcs:
@@ -81,10 +70,10 @@ class Recognition:
 
     def _recognise_all(self) -> None:
         if folder := dialogs.choose_folder(self._messages.window, "A folder for the recognised TextGrids"):
-            corpus, model, words = self._session.snapshot(), self._models.get("tiers"), self._words
+            corpus, words = self._session.snapshot(), self._words
             self._tasks.write(
                 folder,
-                lambda progress: workbench.recognise(corpus, model=model, words=words, out=folder, progress=progress),
+                lambda progress: workbench.recognise(corpus, words=words, out=folder, progress=progress),
                 always=partial(self._session.note_written_to, folder),
             )
 
@@ -94,12 +83,10 @@ class Recognition:
 
         def run() -> None:
             if path := dialogs.choose_target(form, "Table", "vowel-probabilities", dialogs.TABLE_FILES):
-                corpus, model, folder = self._session.snapshot(), self._models.get("vowels"), network.text() or None
+                corpus, folder = self._session.snapshot(), network.text() or None
                 self._tasks.write(
                     path,
-                    lambda progress: workbench.classify(
-                        corpus, model=model, network=folder, out=path, progress=progress
-                    ),
+                    lambda progress: workbench.classify(corpus, network=folder, out=path, progress=progress),
                 )
 
         form.ask(run)
@@ -131,7 +118,6 @@ class Recognition:
         ready = partial(Command, enabled=lambda: self._session.is_ready)
         here = partial(Command, enabled=lambda: self._session.is_ready and self._state.document)
         return [
-            Command("use_model", "Recognise", "Use a model…", self._choose_model),
             here(
                 "recognise_here",
                 "Recognise",

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QWidget
 
-from workbench.corpus.review import Doubt, accepted, review_queue
+from workbench.corpus.review import EVERYTHING, FOCUSES, Doubt, Item, Review, accepted, review
 from workbench.gui.editor.navigator import Navigator, Place
 from workbench.gui.session.work_session import WorkSession
 from workbench.gui.shell.commands import Command
 from workbench.gui.shell.tasks import Tasks
-from workbench.gui.widgets.builders import STRETCH, button, column, label, row
+from workbench.gui.widgets.builders import STRETCH, button, choice, clipped, column, label, row
 from workbench.gui.widgets.item_table import ItemTable
 
 _AROUND = 0.15  # So many seconds are played on each side, since a phone alone is hard to judge.
 _ADVICE = (
-    "Lists unchecked model labels, least confident first, and after Train and evaluate, hand labels that "
-    "the model doubts."
+    "Lists the words whose unchecked labels are likeliest to be wrong, and after Train and evaluate, hand labels "
+    "that the model doubts."
 )
 
 
@@ -34,8 +34,15 @@ class ReviewPanel(QWidget):
         self.table, self.status = ItemTable(), label(_ADVICE, "muted", wrap=True)
         self._accepted: set[int] = set()
         self._steps = button("Accept", self.accept), button("Skip", lambda: self.table.step(1))
+        self.focus = choice([EVERYTHING, *FOCUSES])
+        self.focus.setEditable(True)
+        self.focus.setToolTip("Keep to what the study needs. Choose a class of phones, or type labels, such as: p t k")
+        self.focus.activated.connect(self.start)
+        self.why = label(wrap=True)
         top = row(button("Find doubtful labels", self.start, "primary"), STRETCH, *self._steps)
-        self.setLayout(column(top, self.table, self.status, margin=8))
+        within = row(label("Keep to"), self.focus)
+        within.setStretch(1, 1)
+        self.setLayout(column(top, within, self.table, self.why, self.status, margin=8))
         self.table.chosen.connect(self._visit)
         session.corpus_opened.connect(lambda: self._show([]))
         self._show([])
@@ -43,44 +50,53 @@ class ReviewPanel(QWidget):
     def start(self) -> None:
         if self._session.is_ready:
             corpus, suspects = self._session.snapshot(), list(self._suspects())
-            self._tasks.run("Reviewing", lambda progress: review_queue(corpus, suspects, progress), self._begin)
+            focus = self.focus.currentText()
+            self._tasks.run("Reviewing", lambda progress: review(corpus, suspects, progress, focus), self._begin)
 
-    def _begin(self, doubts: list[Doubt]) -> None:
-        self._show(doubts)
+    def _begin(self, found: Review) -> None:
+        self._show(found.items)
         self._reveal()
         advice = "Type or drag to fix; Ctrl+J accepts, Ctrl+U skips and Ctrl+Shift+H plays again."
-        self.status.setText(f"{len(doubts):,} to review. {advice}" if doubts else "Nothing is in doubt.")
+        counts = f"{found.expected_errors:,.0f} of {found.unchecked:,}"
+        estimate = f"By the models' own confidence, about {counts} unchecked labels need correcting."
+        estimate = estimate if found.unchecked else "No unchecked label has a model's confidence."
+        self.status.setText(f"{estimate} {advice if found.items else 'None stands out.'}")
         self.table.choose(0)
 
-    def _show(self, doubts: list[Doubt]) -> None:
-        def cells(doubt: Doubt) -> list[str]:
+    def _show(self, items: list[Item]) -> None:
+        def cells(item: Item) -> list[str]:
+            doubt, more = item.doubts[0], f" +{len(item.doubts) - 1}" * (len(item.doubts) > 1)
+            text = f"✓ {item.text}" if id(item) in self._accepted else item.text
             return [
-                f"✓ {doubt.label.text}" if id(doubt) in self._accepted else doubt.label.text,
-                doubt.word,
-                "" if doubt.reason == "unchecked" else f"{doubt.confidence:.0%}",
-                doubt.reason,
+                clipped(text, 14),
+                clipped(doubt.reason, 26) + more,
+                f"{1 - doubt.confidence:.0%}" if doubt.kind else "high",
                 doubt.recording.name,
             ]
 
         self._accepted.clear()
-        self.table.show_items(["Label", "Word", "Sure", "Doubt", "Recording"], doubts, cells)
+        self.table.show_items(["Word", "Doubt", "Risk", "Recording"], items, cells)
+        self.why.clear()
         self.status.setText(_ADVICE)
         for step in self._steps:
-            step.setEnabled(bool(doubts))
+            step.setEnabled(bool(items))
 
-    def _visit(self, doubt: Doubt) -> None:
+    def _visit(self, item: Item) -> None:
+        doubt, (start, end) = item.doubts[0], item.span
+        reasons = "; ".join(f"{each.reason} at {each.label.start:.3f} s" for each in item.doubts[:6])
+        self.why.setText(f"{doubt.recording.name}: {reasons}.")
         if self._navigator.go_to(Place(doubt.recording, doubt.label.start, doubt.label.end, doubt.tier), play=False):
-            self._navigator.editor.play(doubt.label.start - _AROUND, doubt.label.end + _AROUND)
+            self._navigator.editor.play(min(start, doubt.label.start - _AROUND), max(end, doubt.label.start + _AROUND))
 
     def accept(self) -> None:
-        """Accept the label as it is now, fixed or not, as one edit that can be undone."""
-        doubt, state = self.table.current, self._state
-        if doubt and state.document and state.document.recording.place == doubt.recording.place:
-            state.edit(accepted(state.annotation, doubt), "accepting a label")
-            self._accepted.add(id(doubt))
+        """Accept a word's doubtful labels as they are now, fixed or not, as one edit that can be undone."""
+        item, state = self.table.current, self._state
+        if item and state.document and state.document.recording.place == item.doubts[0].recording.place:
+            state.edit(accepted(state.annotation, item), "accepting labels")
+            self._accepted.add(id(item))
             self.table.viewport().update()
-            if doubt is self.table.items[-1]:
-                self.status.setText("That was the last. File › Save all keeps your work.")
+            if item is self.table.items[-1]:
+                self.status.setText("That was the last. Ctrl+R lists the next, and File › Save all keeps your work.")
             else:
                 self.table.step(1)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from workbench.annotation.label import Label, Source
+from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import model_tier
 from workbench.corpus.inventories import Inventory
+from workbench.phonetics.elements import meaning
 from workbench.phonetics.trigraphs import without_trigraphs
 
 if TYPE_CHECKING:
@@ -38,6 +39,13 @@ class Lane:
     arcs: Sequence["Arc"] = ()
     inventory: Inventory = field(default_factory=Inventory)
     shown_as: Callable[[str], str] = without_trigraphs
+    finished: Sequence[Span] = ()  # These stretches of it teach a model.
+
+    @property
+    def name(self) -> str:
+        """What the lane is called on screen: a result is named for its tier and its model."""
+        is_plain = self.index is not None or self.is_derived or self.tier.bare_name.casefold() in self.title.casefold()
+        return self.title if is_plain else f"{self.tier.name} · {self.title}"
 
     @property
     def lines(self) -> float:
@@ -82,6 +90,8 @@ class Lane:
         if not self.inventory.accepts(label.text):
             remarks.append("not in this tier's inventory")
         text = label.text if len(label.text) <= _LONGEST_TOLD else f"{label.text[:_LONGEST_TOLD]}…"
+        if explained := meaning(self.tier.bare_name, label.text):
+            text += f": {explained}"
         return "\n".join(filter(None, [text, ", ".join(remarks), _makers(label)]))
 
 
@@ -117,4 +127,5 @@ def arranged(
             n for n, lane in enumerate(lanes) if wanted and wanted in (lane.title.casefold(), lane.under.casefold())
         ]
         lanes.insert(above[-1] + 1 if above else len(lanes), result)
-    return [lane for lane in lanes if lane.title not in hidden and (lane.index is not None or lane.under not in hidden)]
+    shown = (lane for lane in lanes if lane.title not in hidden and lane.name not in hidden)
+    return [lane for lane in shown if lane.index is not None or lane.under not in hidden]

@@ -1,4 +1,4 @@
-"""The open corpus, the models in use and the layers of results, with word of what changes in them."""
+"""The open corpus and the layers of results, with word of what changes in them."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,13 +17,13 @@ class WorkSession:
     def __init__(self) -> None:
         self.workspace: Workspace | None = None
         self.is_ready = False
-        self.models: dict[str, Path] = {}  # These take the place of the shipped models, by kind.
         self.layers = Layers()
         self.closing = Event()  # The workspace is about to close, so work on it must stop.
         self.corpus_opened = Event()  # Another corpus is open, or none, or the same one with other settings.
         self.readiness_changed = Event()
         self.labels_changed = Event()  # A document has been edited, saved or reloaded.
         self.files_rewritten = Event()  # A batch has written label files.
+        self.models_changed = Event()  # A model has been kept, chosen, renamed or deleted.
         self._outdated: set[Inputs] = set()
         self._watched: dict[str, Inputs] = {}
 
@@ -35,7 +35,6 @@ class WorkSession:
         if self.workspace:
             self.workspace.close()
         self.workspace = Workspace(corpus) if corpus else None
-        self.models.clear()
         self._start_afresh()
 
     def change_settings(self, corpus: Corpus) -> None:

@@ -36,6 +36,7 @@ class Preferences(TomlModel, frozen=True):
     snap_to_tiers: bool = True
     snap_to_zero: bool = False
     move_together: bool = False
+    learns_as_you_correct: bool = True
     loop: bool = False
     speed: float = Field(default=1.0, ge=0.25, le=1)
     signal_share: float = Field(default=0.36, ge=0.15, le=0.9)  # The lanes leave at least this to the signal.

@@ -24,7 +24,7 @@ class SidePanel(QTabWidget):
     def content(self, title: str) -> QWidget | None:
         return self._pages[title].currentWidget()
 
-    def fill(self, title: str, content: QWidget | None) -> None:
+    def fill(self, title: str, content: QWidget | None, reveal: bool = True) -> None:
         """Put `content` in front of a tab's first page, or with None go back to that page."""
         page = self._pages[title]
         if old := page.widget(1):
@@ -32,6 +32,7 @@ class SidePanel(QTabWidget):
             old.deleteLater()
         if content:
             page.setCurrentIndex(page.addWidget(content))
+        if content and reveal:
             self.reveal(title)
 
     def widen(self) -> None:

@@ -5,8 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtWidgets import QPushButton
+
 import workbench
 from workbench.corpus.review import Doubt
+from workbench.corpus.shelf import Shelf
 from workbench.errors import UsageError
 from workbench.evaluation import plan
 from workbench.gui.editor.navigator import Navigator
@@ -16,6 +19,8 @@ from workbench.gui.shell.commands import Command
 from workbench.gui.shell.messages import Messages
 from workbench.gui.shell.side_panel import SidePanel
 from workbench.gui.shell.tasks import Tasks
+from workbench.gui.training.results_tab import TAB, ResultsTab
+from workbench.gui.training.teaching import Teaching
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.builders import button, empty_state
 from workbench.progress import Progress
@@ -23,10 +28,10 @@ from workbench.progress import Progress
 if TYPE_CHECKING:
     from workbench.commands.models import Model
     from workbench.evaluation.experiment import Evaluation
-    from workbench.gui.training.results_panel import ResultsPanel
+    from workbench.evaluation.runs import Run
 
 EVALUATING = "Training and evaluating"
-_TAB = "Results"
+_KEEPING = "Keeping the models"
 
 
 class Training:
@@ -44,23 +49,22 @@ class Training:
         self._options: dict[str, Any] = {}
         advice = "One click trains the recognisers and tests them on speakers that they never heard."
         buttons = button("Train and evaluate", self.evaluate, "primary"), button("Tutorial", show_tutorial)
-        side.add(_TAB, empty_state("No results yet", advice, *buttons))
-        self._panel: ResultsPanel | None = None
+        side.add(TAB, empty_state("No results yet", advice, *buttons))
+        self._evaluation: Evaluation | None = None
+        self.results = ResultsTab(session, navigator, side, tasks, messages, self._evaluate_again, self._buttons_for)
+        self.teaching = Teaching(session, navigator.state, self.results, tasks, messages)
         self._ran_tables = False
         session.corpus_opened.connect(self._forget)
-        session.labels_changed.connect(self._mark_stale)
 
     def _forget(self) -> None:
-        self._panel = None
-        self._side.fill(_TAB, None)
+        self._evaluation = None
         self._options.clear()
 
-    def _mark_stale(self) -> None:
-        if self._panel:
-            self._panel.stale.setVisible(self._session.is_stale(_TAB))
+    def _buttons_for(self, run: "Run") -> list[QPushButton]:
+        return self.teaching.buttons_for(run)
 
     def suspects(self) -> list[Doubt]:
-        return self._panel.evaluation.suspects() if self._panel else []
+        return [*(self._evaluation.suspects() if self._evaluation else ()), *self.teaching.suspects]
 
     def _has_encoder(self, recipes: Sequence[str], then: Callable[[], object]) -> bool:
         """Return whether the recipes can run now. If they lack the large encoder, offer to get it and `then` go on."""
@@ -100,39 +104,52 @@ class Training:
             return workbench.evaluate(corpus, **options, progress=progress), inputs
 
         self._ran_tables = tables
+        self._tasks.cancel(_KEEPING)
         self._tasks.run(EVALUATING, work, lambda result: self._show(*result))
 
-    def _evaluate_again(self) -> None:
-        self.evaluate(self._ran_tables)
+    def _evaluate_again(self, tier: str = "") -> None:
+        if tier:
+            self.teaching.teach(tier)
+        else:
+            self.evaluate(self._ran_tables)
 
     def _show(self, evaluation: "Evaluation", inputs: Inputs) -> None:
         from workbench.gui.training.results_panel import ResultsPanel
 
-        self._panel = ResultsPanel(evaluation, self._session.layers, self._navigator.go_to)
-        self._panel.update_wanted.connect(self._evaluate_again)
-        self._panel.export_wanted.connect(self._export)
-        self._side.fill(_TAB, self._panel)
-        self._session.watch(_TAB, inputs)
-        self._mark_stale()
+        self._evaluation, panel = evaluation, ResultsPanel(evaluation, self._session.layers, self._navigator.go_to)
+        panel.export_wanted.connect(self._export)
+        self.results.show(panel, inputs)
+
+        def keep(progress: Progress) -> None:
+            """The scores are on screen already, while the models are trained once more on all the labels."""
+            from workbench.commands.keep import keep_models, keep_run
+
+            own = Progress(progress.listener, progress.cancelled)  # Its problems have been told once.
+            keep_run(inputs.corpus, evaluation, own)
+            keep_models(inputs.corpus, evaluation, own.titled(_KEEPING))
+
+        self._tasks.run(_KEEPING, keep, lambda _: None, always=self._session.models_changed.emit)
 
     def _export(self) -> None:
         """Write the report, unless the labels have changed since they were scored."""
         from workbench.commands.evaluate import write_evaluation
 
-        assert self._panel
-        evaluation, is_fresh = self._panel.evaluation, self._session.freshness_test(_TAB)
+        assert self._evaluation
+        evaluation, is_fresh = self._evaluation, self._session.freshness_test(TAB)
 
         def write(folder: Path, is_current: bool) -> None:
             if is_current:
                 work = partial(write_evaluation, evaluation, folder)
                 self._tasks.write(folder / "report.html", work, partial(self._session.note_written_to, folder))
             else:
-                self._session.mark_stale(_TAB)
+                self._session.mark_stale(TAB)
                 self._offer_update()
 
-        if self._session.is_stale(_TAB):
+        if self._session.is_stale(TAB):
             self._offer_update()
-        elif folder := dialogs.choose_folder(self._panel, "A folder for the report and the recognised TextGrids"):
+        elif folder := dialogs.choose_folder(
+            self._messages.window, "A folder for the report and the recognised TextGrids"
+        ):
             self._tasks.run(f"Preparing {folder}", lambda _: is_fresh(), partial(write, folder))
 
     def _offer_update(self) -> None:
@@ -203,8 +220,10 @@ class Training:
                 corpus = self._session.snapshot()
 
                 def done(_: "Model") -> None:
-                    self._session.models[kind] = path
-                    self._messages.say(f"Wrote {path}. It is now the model in use for {kind}.")
+                    shelf = Shelf(corpus.catalogue.home)
+                    shelf.use(kind, shelf.take(path).name)
+                    self._session.models_changed.emit()
+                    self._messages.say(f"Wrote {path}. It is now the model in use for {kind}, as Models shows.")
 
                 self._tasks.run(
                     "Training",
@@ -222,4 +241,6 @@ class Training:
             idle("evaluate_options", "Recognise", "Choose what to train…", self._choose_options, "Ctrl+Shift+T"),
             idle("tables", "Recognise", "Run all of Huckvale's experiments", partial(self.evaluate, tables=True)),
             ready("train", "Recognise", "Train a model…", self._train, starts_group=True),
+            ready("earlier_runs", "Recognise", "Earlier runs…", self.results.choose_runs),
+            *self.teaching.commands(),
         ]

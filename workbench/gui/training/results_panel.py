@@ -18,14 +18,12 @@ from workbench.evaluation.vowel_experiment import VowelOutcome
 from workbench.gui.editor.navigator import Place
 from workbench.gui.session.layers import Layers
 from workbench.gui.training.evaluation_lanes import EvaluationLanes
+from workbench.gui.training.results_tab import LAYER
 from workbench.gui.widgets.builders import boxed, button, choice, column, configured, label, row
 from workbench.gui.widgets.confusion_view import ConfusionView
 from workbench.gui.widgets.item_table import ItemTable
-from workbench.gui.widgets.stale_notice import StaleNotice
 from workbench.gui.widgets.tables import show_tables, table_widgets
 from workbench.tiers.reference import MONOPHONES
-
-LAYER = "evaluation"
 
 
 class Occurrence(NamedTuple):
@@ -36,7 +34,6 @@ class Occurrence(NamedTuple):
 
 
 class ResultsPanel(QScrollArea):
-    update_wanted = Signal()
     export_wanted = Signal()
 
     def __init__(self, evaluation: Evaluation, layers: Layers, go_to: Callable[[Place], object]) -> None:
@@ -76,8 +73,7 @@ class ResultsPanel(QScrollArea):
         about = label(f"Against {evaluation.source} speech{problems}", "warning" if problems else "muted", wrap=True)
         top = row(about, button("Details…", self._details), button("Export…", self.export_wanted.emit))
         top.setStretch(0, 1)
-        self.stale = StaleNotice("Labels have changed since these scores.", "Evaluate again", self.update_wanted.emit)
-        layout = column(self.stale, top, *tables, self.which, split, margin=8, spacing=4)
+        layout = column(top, *tables, self.which, split, margin=8, spacing=4)
         layout.setStretchFactor(split, 1)
         self.setWidget(boxed(layout))
         layers.show(LAYER, self._lanes)

@@ -1,0 +1,1 @@
+"""Learning from corrections as they are made."""

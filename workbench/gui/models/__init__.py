@@ -1,0 +1,1 @@
+"""The corpus's models, and which does each job."""

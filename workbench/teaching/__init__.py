@@ -1,0 +1,1 @@
+"""Learning any tier of a user's own from a few examples."""
