@@ -19,7 +19,8 @@ class Block(nn.Module):
         # As an image of one row, the frames go through much faster kernels.
         kernels, padding = self.mix.weight.unsqueeze(2), (0, self.mix.kernel_size[0] // 2)
         mixed = torch.conv2d(x.transpose(1, 2).unsqueeze(2), kernels, self.mix.bias, 1, padding, 1, self.mix.groups)
-        return x + self.shrink(self.expand(self.norm(mixed.squeeze(2).transpose(1, 2))).relu())
+        rows = self.norm(mixed.squeeze(2).transpose(1, 2)).flatten(0, 1)
+        return x + self.shrink(self.expand(rows).relu()).view_as(x)
 
 
 class Encoder(nn.Module):

@@ -146,7 +146,7 @@ class PhoneModel:
     def posteriors_of(self, encoded: Array) -> PhonePosteriors:
         *outputs, places = self.network.outputs(encoded)
         scores, places = np.stack(outputs, axis=1), softmax(places, axis=1)
-        logits = scores @ self._own_features + self.log_priors if self.features else scores
+        logits = np.tensordot(scores, self._own_features, 1) + self.log_priors if self.features else scores
         top = logits.max(axis=2, keepdims=True)
         shares = np.exp(logits - top)
         totals = shares.sum(axis=2, keepdims=True)

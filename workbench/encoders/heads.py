@@ -14,6 +14,7 @@ from workbench.encoders.registry import ENCODERS
 from workbench.errors import WorkbenchError
 from workbench.formats.audio import AudioFile
 from workbench.learning.perceptron import Perceptron
+from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
 from workbench.threads import map_readable
 
@@ -50,10 +51,11 @@ def train_head(
     sizes: Sequence[int],
     progress: Progress,
     start: Perceptron | None = None,
+    schedule: Schedule | None = None,
 ) -> tuple[Perceptron, Array]:
-    """The head, and the answers that it was trained on."""
+    """The head, and the answers that it was trained on. The schedule is by default the encoder's own."""
     inputs, answers = labelled_frames(front_end, examples, answers_for, len(sizes), progress.part(0, 0.4))
-    schedule = ENCODERS[front_end].head.schedule
+    schedule = schedule or ENCODERS[front_end].head.schedule
     return Perceptron.train(inputs, answers, sizes, schedule, progress.part(0.4, 1), start), answers
 
 

@@ -16,4 +16,5 @@ def open_session(graph: bytes, weights: Mapping[str, Array]) -> onnxruntime.Infe
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     values = [onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(x, np.float32)) for x in weights.values()]
     options.add_external_initializers(list(weights), values)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    slower = ["SkipLayerNormFusion"]  # Its fused kernel takes several times as long as the two that it replaces.
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)

@@ -38,8 +38,10 @@ class Perceptron:
         """(frames, answers) scores for each question, before they are made to add up."""
         inputs = inputs.astype(np.float32)
         for weights, bias in zip(self.weights[:-1], self.biases, strict=False):
-            inputs = np.maximum(inputs @ weights + bias, 0)
-        outputs = inputs @ self.weights[-1] + self.biases[-1]
+            inputs = inputs @ weights
+            np.maximum(np.add(inputs, bias, out=inputs), 0, out=inputs)
+        outputs = inputs @ self.weights[-1]
+        outputs += self.biases[-1]
         return np.split(outputs, np.cumsum(self.sizes)[:-1], axis=1)
 
     def towards(self, other: "Perceptron", share: float) -> "Perceptron":

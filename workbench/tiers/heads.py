@@ -14,8 +14,12 @@ from workbench.formats.audio import AudioFile
 from workbench.formats.model_file import State
 from workbench.learning.graph import Chain
 from workbench.learning.perceptron import Perceptron
+from workbench.learning.schedule import Schedule
 from workbench.progress import Progress
 from workbench.tiers.reference import Example
+
+# A head that starts from the shipped aligner's hidden layer gains nothing from more passes, on the TIMIT sample.
+_SHORT = Schedule(passes=2, rate=0.002, input_dropout=0.35)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +46,8 @@ class HeadScorer:
             return np.column_stack([*streams, phone_answers(example.units, phones, grid)[:, 1:]])
 
         sizes, start = [*map(len, elements.values()), *answer_sizes(len(phones))[1:]], starting_point(front_end)
-        network, answers = train_head(
-            front_end, examples, answers_for, sizes, progress, start.network if start else None
-        )
+        hidden, schedule = (start.network, _SHORT) if start else (None, None)
+        network, answers = train_head(front_end, examples, answers_for, sizes, progress, hidden, schedule)
         counts = [
             np.bincount(own[own >= 0], minlength=size) + 1
             for own, size in zip(answers.T, map(len, elements.values()), strict=False)
