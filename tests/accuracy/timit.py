@@ -15,27 +15,7 @@ from workbench.evaluation.reading import read_dataset
 from workbench.evaluation.tier_scores import frame_pairs
 
 TIERS = ("excitation", "non-obstruent", "obstruent")
-VOWELS = [
-    "aa",
-    "ae",
-    "ah",
-    "ao",
-    "aw",
-    "ax",
-    "axr",
-    "ay",
-    "eh",
-    "er",
-    "ey",
-    "ih",
-    "ix",
-    "iy",
-    "ow",
-    "oy",
-    "uh",
-    "uw",
-    "ux",
-]
+VOWELS = frozenset("aa ae ah ao aw ax axr ay eh er ey ih ix iy ow oy uh uw ux".split())  # noqa: SIM905
 
 
 def figures(values):
@@ -49,7 +29,7 @@ def phones_of(path):
 
 def shipped_frames(timit):
     found, right, total = workbench.recognise(timit), np.zeros(len(TIERS)), np.zeros(len(TIERS))
-    for example in tier_examples(read_dataset(Corpus(timit), Progress()), {}, Progress()):
+    for example in tier_examples(read_dataset(Corpus(timit), Progress()), {}, Progress()).values():
         own = found[example.audio.path.relative_to(timit).as_posix()]
         for n, tier in enumerate(TIERS):
             pairs = frame_pairs(example.tiers[tier], own[tier], frame_count(example.audio))

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+import soundfile
 
 import workbench
 from tests.accuracy import field
 from tests.accuracy.material import Degrader, samples_of, write_case
 from tests.accuracy.timit import retiming_errors, shipped_vowels, word_errors
 from tests.helpers import DEMO, JUDGE, texts
-from workbench import Corpus, Progress, read_annotation
+from workbench import Corpus, Progress, read_annotation, read_audio
 from workbench.alignment.phone_model import PosteriorCache
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.alignment.unit_scores import UnitScores
@@ -129,3 +130,31 @@ def test_timit_words_hold_their_places(data, tmp_path, condition, least):
 def test_the_shipped_models_retime_timit_and_name_its_vowels(data):
     assert share_within_20_ms([retiming_errors(data / "timit", None)[:, 0]]) >= 0.89
     assert np.all(np.array(shipped_vowels(data / "timit")) >= [66, 84, 91])
+
+
+def test_mains_hum_alone_is_no_word(tmp_path):
+    times = np.arange(32000) / 16000
+    soundfile.write(tmp_path / "a.wav", sum(0.05 / n * np.sin(2 * np.pi * 50 * n * times) for n in range(1, 20)), 16000)
+    (tmp_path / "a.txt").write_text("hello")
+    assert not workbench.align(tmp_path, progress=(progress := Progress()))["a.wav"]["words"].labelled
+    assert "not heard" in str(progress.problems[0])
+
+
+def test_words_that_noise_hides_are_placed_and_reported(tmp_path):
+    samples = read_audio(DEMO / "rms/sentence-1.flac").samples.copy()
+    words = read_annotation(DEMO / "rms/sentence-1.TextGrid")["words"].labelled
+    noise = np.random.default_rng(0).normal(0, samples.std(), len(samples))
+    samples[int(words[4].start * 16000) :] *= 0.02
+    soundfile.write(tmp_path / "a.wav", (samples + noise) / 2, 16000)
+    (tmp_path / "a.txt").write_text(" ".join(word.text for word in words))
+    found = workbench.align(tmp_path, progress=(progress := Progress()))["a.wav"]["words"].labelled
+    assert [word.text for word in found] == [word.text for word in words]
+    assert "lost in the noise" in str(progress.problems[0])
+
+
+def test_the_end_pointer_finds_every_word_after_a_fan_comes_on(tmp_path):
+    words = [read_audio(path).samples for path in sorted(DEMO.glob("rms/word-*.flac"))[:8]]
+    samples = np.concatenate([part for word in words for part in (np.zeros(12000), word)] + [np.zeros(16000)])
+    levels = np.where(np.arange(len(samples)) < 8000, 3e-5, 0.004)
+    soundfile.write(tmp_path / "a.wav", samples / 2 + np.random.default_rng(0).normal(0, levels), 16000)
+    assert len(workbench.endpoint(tmp_path)["a.wav"]["speech"].labelled) == 8

@@ -25,13 +25,18 @@ def test_a_tier_is_taught_corrected_and_found_again_after_reopening(app, tmp_pat
     assert [lane.name for lane in app.state.lanes] == ["noises", "noises · held out"]
     assert app.window.training.results.stale.isHidden()
 
+    app.state.select(*app.state.tier.labelled[16].span, 0)
+    app.press("Ctrl+J")
+    learnt(app)
+    assert [label.accepted for label in app.state.tier.labelled[12:]] == [False] * 4 + [True, False]
+
     proposal = app.state.tier.labelled[14]
     app.state.select(*proposal.span, 0)
     app.window.editor.field.selectAll()
     app.press("Backspace")
     learnt(app)
     assert app.state.tier.text_at(proposal.middle) == ""
-    assert "0 of your last 1" in app.window.learning.report.text()
+    assert "1 of your last 2" in app.window.learning.report.text()
     assert app.window.training.results.stale.isVisible()
 
     app.answers.append("Add")

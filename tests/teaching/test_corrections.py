@@ -56,6 +56,31 @@ def test_corrections_move_untouched_proposals_but_none_of_a_persons_nor_any_unde
     assert set(after["words"].labels.starts) <= set(after["phones"].labels.starts)
 
 
+def test_a_word_follows_its_corrected_phone_and_one_correction_is_no_habit(aligned):
+    before = read_annotation(aligned / "1.TextGrid")
+    edge = before["words"].labelled[3].start
+    before = edits.move_boundaries(before, [(1, before["phones"].boundary_at(edge))], edge + 0.026)
+    write_annotation(before, aligned / "1.TextGrid")
+    corpus = Corpus(aligned)
+    after = Learner().refreshed(corpus, corpus.catalogue.recordings[0], "phones", (0, 9), (0, 0), Progress())
+    assert after["words"].labelled[3].start == edge + 0.026
+    assert np.median(np.abs(after["phones"].labels.starts - before["phones"].labels.starts)) < 0.001
+
+
+def test_retiming_round_a_corrected_word_keeps_every_word_with_its_phones(aligned):
+    path = aligned / "1.TextGrid"
+    for word in read_annotation(path)["words"].labelled[2::3]:
+        annotation = read_annotation(path)
+        write_annotation(
+            edits.move_boundaries(annotation, edits.coincident(annotation, word.end), word.end + 0.03), path
+        )
+    before = read_annotation(path)
+    workbench.align(aligned, retime=True, out=aligned)
+    after = read_annotation(path)
+    assert texts(after["words"]) == texts(before["words"])
+    assert set(after["words"].labels.starts) <= set(after["phones"].labels.starts)
+
+
 def test_part_of_one_recording_is_enough_to_learn_from(aligned):
     corrected(aligned / "1.TextGrid", 4)
     with pytest.raises(WorkbenchError, match="4 boundaries are corrected or accepted; do at least 10"):

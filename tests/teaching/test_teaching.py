@@ -82,6 +82,7 @@ def test_names_given_at_random_score_near_chance_and_are_called_alike(tmp_path):
     write_annotation(annotation.with_tier(1, edits.set_texts(tone, texts)), tmp_path / "a.TextGrid")
     evaluation = workbench.evaluate(tmp_path, tier="tone")
     assert evaluation.score.value < 70
+    assert "no better than always giving the commonest" in evaluation.advice()[0]
     assert any("“A” and “B” sound alike" in sentence for sentence in evaluation.advice())
 
 
@@ -119,9 +120,23 @@ def test_only_finished_stretches_teach():
     assert finished_stretches(with_mark(own, annotation, (6, 7), True), annotation) == ((0, 4), (6, 7))
     assert finished_stretches(with_mark(own, annotation, (0, 2.5), False), annotation) == ((2.5, 4),)
     assert finished_stretches(with_mark(own, annotation, (0, 9), False), annotation) == ()
-    proposed = by_model(own)
+    skipped = with_mark(own, annotation, (2.5, 4), False)
+    later = edits.set_text(edits.add_boundaries(skipped, [6, 7]), 5, "c")
+    assert [np.round(span, 3).tolist() for span in finished_stretches(later, annotation)] == [[0, 2.5], [4, 7]]
+    proposed = replace(by_model(own), model="taught creak")
     assert finished_stretches(proposed, annotation) == ()
     assert finished_stretches(edits.set_text(edits.accept(proposed, 1), 3, ""), annotation) == ((1, 2), (3, 4))
+
+
+def test_a_removed_proposal_finishes_only_its_own_place_and_never_returns(tmp_path):
+    proposed = replace(by_model(tier("creak", [0, 3, 4, 9], "|c|")), model="taught creak")
+    write_annotation(Annotation.of([proposed]), path := tmp_path / "a.TextGrid")
+    path.write_text(path.read_text().replace('text = "c"', 'text = ""'))
+    for emptied in (edits.set_text(proposed, 1, ""), read_annotation(path)["creak"]):
+        annotation = Annotation.of([edits.remove_boundary(edits.remove_boundary(emptied, 2), 1)])
+        assert finished_stretches(annotation["creak"], annotation) == ((3, 4),)
+        again = replace(by_model(tier("creak", [0, 2.9, 4.2, 6, 7, 9], "|c||c|")), model="taught creak")
+        assert spoken(with_proposals(annotation, [again])["creak"]) == [(6, 7, "c")]
 
 
 def test_proposals_fill_only_what_is_unfinished_and_leave_the_cursor_alone():

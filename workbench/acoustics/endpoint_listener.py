@@ -8,6 +8,7 @@ from workbench.acoustics.endpoint_cues import HOP, STEP
 from workbench.acoustics.sound import Array, padded_slice
 
 Listen = Callable[[Array], Array]  # From 16 kHz samples, it gives each 10 ms its probabilities of speech and a vowel.
+_FARTHEST = 600  # It listens to at most so many frames before and after a word's cores.
 _CONTEXT = 60  # The phone model hears so many frames on each side.
 # These were chosen on the three noises on which the benchmark scores them.
 _VOWEL, _SPEECH = 0.5, 0.4  # A frame is a vowel, or speech, if that is so probable.
@@ -32,9 +33,15 @@ class Listener:
     def is_vowel(self, start: int, end: int, limit: int) -> Array:
         return self._heard(start, end, limit)[:, 1] > _VOWEL
 
-    def widest(self, start: int, first: int, final: int, end: int, limit: int) -> tuple[float, float]:
-        """How far a word may reach, if its cores lie from `first` to `final` and its sound from `start` to `end`."""
+    def widest(self, start: int, first: int, final: int, end: int, limit: int) -> tuple[float, float] | None:
+        """How far a word may reach, if its cores lie from `first` to `final` and its sound from `start` to `end`.
+
+        It is None if the cores hold no speech.
+        """
+        start, end = max(start, first - _FARTHEST), min(end, final + _FARTHEST)
         gains = self._heard(start, end, limit)[:, 0] - _SPEECH
+        if gains[first - start : final - start].max() < 0:
+            return None
         before, after = gains[: first - start][::-1], gains[final - start :]
         early, late = (int(np.append(0, part.cumsum()).argmax()) for part in (before, after))
         return (

@@ -29,6 +29,7 @@ _ONSET, _CODA = 50, 100  # before and after a word's cores, beyond which sound i
 _ENOUGH = 40  # of the room's sound to judge it by
 
 _WHISPER_RISE = 9  # A whisper is so many dB over the room.
+_BREATH = 28  # A sound that is so many dB under the last voiced word is a breath, and no whisper.
 _WHISPERED = 2.0  # A frame of a whispered vowel has this in place of its voicing.
 _MARGINS = 0.031, 0.035  # seconds allowed for what fades in and out beneath the noise
 
@@ -46,6 +47,8 @@ class Detector:
         self._listener = Listener(listen) if listen else None
         self._judged = 0  # The frames of the stream before this one have been searched for whispers.
         self._unjudged = np.inf  # A sound that may yet prove to be a whisper begins at this pending frame.
+        self._trimmed = 0  # The sound that was last trimmed off a word ends at this frame of the stream.
+        self._voice = -np.inf  # This is the level of the last voiced word.
         self._resampler = soxr.ResampleStream(rate, RATE, 1)
         self._pause = round(pause / STEP)
         self._samples = np.zeros((LONG - HOP) // 2, np.float32)
@@ -95,6 +98,8 @@ class Detector:
                 self._unjudged = first
                 return
             self._judged = offset + end
+            if pending[first:end, TOTAL].max() < self._voice - _BREATH:
+                continue
             # A whisper's narrow formant may pass for a voice, but only briefly.
             if sum(b - a for a, b in self._cores(whispers=False) if a < end + GAP and b > first - GAP) < _WHISPER:
                 is_vowel = self._listener.is_vowel(offset + first, offset + end, offset + len(pending))
@@ -140,10 +145,17 @@ class Detector:
             is_word = False
         places = [self._offset + frame for frame in (start, first, final, end, len(pending))]
         widest = self._listener.widest(*places) if self._listener and is_word else (-np.inf, np.inf)
+        if widest is None:  # The phone model hears no speech. That settles it only for what was trimmed off a word.
+            is_word = places[1] >= self._trimmed
+            widest = -np.inf, np.inf if is_word else places[2]
         times = (
             max(0.0, places[0] * STEP - _MARGINS[0], widest[0] * STEP),
             min(places[3] * STEP + _MARGINS[1], widest[1] * STEP),
         )
+        if widest[1] < places[3] - self._pause:  # So much has been trimmed off that it may hold further words.
+            self._trimmed, end = places[3], int(widest[1]) - self._offset + _TICK
+        if is_word and not is_whispered:
+            self._voice = pending[first:final, TOTAL].max()
         self._retire(start, is_noise=True)
         self._retire(end - start, is_noise=False)
         return [Detection(round(times[0], 3), round(times[1], 3), float(level - floor))] if is_word else []

@@ -27,6 +27,7 @@ from workbench.progress import Progress
 _WINDOW, _LAST_WINDOW, _UNSETTLED = 3000, 4000, 400  # frames; the end of a window is decided with the next
 _WINDOW_PHONES = 900
 _UNWRITTEN = "speech that is not in the transcript"
+NOT_HEARD = "is in the transcript but was not heard"
 _SHORTEST_WORD = 0.05  # seconds; less than this is a scrap left where two windows meet
 # What data gave these two is not recorded.
 _MISMATCH_COST = 60.0  # It costs so much to start skipping words, or to hear speech that has none.
@@ -53,7 +54,8 @@ class Aligner:
         audio = self.cache.audio
         end = audio.duration if end is None else min(end, audio.duration)
         at, last = max(0, round(start / STEP)), min(max(1, round(end / STEP)), frames.frame_count(audio))
-        alignment, done, first = Alignment(words, others=self.others), 0, at
+        alignment = Alignment(words, others=self.others, judges_slips=self.cache.model.tuning.follows_rate)
+        done, first = 0, at
         while at < last:
             progress.report((at - first) / (last - first), "Aligning")
             is_last = last - at <= _LAST_WINDOW
@@ -185,10 +187,7 @@ class Aligner:
 
 def not_heard(words: Sequence[Word]) -> str:
     texts = [word.text for word in words]
-    return (
-        f"“{' '.join(texts if len(texts) <= 9 else [*texts[:4], '…', *texts[-4:]])}” is in the transcript "
-        "but was not heard"
-    )
+    return f"“{' '.join(texts if len(texts) <= 9 else [*texts[:4], '…', *texts[-4:]])}” {NOT_HEARD}"
 
 
 def _words_passed(built: TranscriptNetwork, runs: list[Run], count: int) -> int:

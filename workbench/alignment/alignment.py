@@ -22,6 +22,7 @@ class Alignment:
     pieces: list[Piece] = field(default_factory=list)
     mismatches: list[Label] = field(default_factory=list)  # each one's text says what is wrong
     others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
+    judges_slips: bool = True  # Slips can be judged only with a model that has the current tuning.
     shortfall: float = 0.0  # by how much the words' frames fit worse than the best phones would, in all
 
     @property
@@ -34,13 +35,14 @@ class Alignment:
         return [(run[0].node, _label(run)) for run in runs]
 
     def word_labels(self) -> list[Label]:
-        """A word's confidence says how sure it is that the word has not slipped."""
+        """A word's confidence says how sure it is that the word has not slipped, or failing that how well it fits."""
         labels, pieces, first = [], [None, *self.pieces, None], 0
         for number, run in groupby(self.pieces, key=lambda piece: piece.node.word):
             own = list(run)
             if number >= 0:
+                label = _label(own)._replace(text=self.words[number].text)
                 confidence = round(in_place(pieces[first], own, pieces[first + len(own) + 1]), 3)
-                labels.append(_label(own)._replace(text=self.words[number].text, confidence=confidence))
+                labels.append(label._replace(confidence=confidence) if self.judges_slips else label)
             first += len(own)
         return labels
 

@@ -11,7 +11,7 @@ from workbench.annotation.signature import signed
 from workbench.phonetics import ipa
 
 _EVERY = ""  # The habit under this name holds for every boundary, and a kind's own is added to it.
-_HALF_WAY = 5  # So many boundaries that all agree move their kind half of the way.
+_CHANCE, _DOUBT = 2, 3  # So many boundaries show no habit, and each further one is weighed against so many.
 _FARTHEST = 0.06  # A miss of more seconds is a blunder, and says nothing of habits.
 _SHORTEST = 0.005  # No habit leaves a piece fewer seconds than this.
 
@@ -28,9 +28,10 @@ def boundary_kind(before: str, after: str) -> str:
 
 def _usual(seconds: Sequence[float]) -> float:
     """The median, as far as the misses are many and agree. Those that go both ways are errors, not a habit."""
-    if not seconds:
+    if len(seconds) <= _CHANCE:
         return 0.0
-    return float(np.median(seconds) * np.sign(seconds).mean() ** 2 * len(seconds) / (len(seconds) + _HALF_WAY))
+    weight = (len(seconds) - _CHANCE) / (len(seconds) + _DOUBT)
+    return float(np.median(seconds) * np.sign(seconds).mean() ** 2 * weight)
 
 
 def habits_after(misses: Sequence[Miss], habits: Mapping[str, float]) -> dict[str, float]:

@@ -7,9 +7,10 @@ from workbench.alignment.aligner import Aligner, not_heard
 from workbench.alignment.alignment import NOBODY, Alignment
 from workbench.alignment.channels import channels_of_turns
 from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
+from workbench.alignment.masking import with_masked_words
 from workbench.alignment.phone_model import PhoneExample, PhoneModel, PosteriorCache
 from workbench.alignment.placing import placed
-from workbench.alignment.retiming import carried, retimed, retimed_between_corrections
+from workbench.alignment.retiming import carried, retimed, retimed_between_corrections, with_held_phones
 from workbench.alignment.transcript_network import Word
 from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Annotation, Role, Tier, start_of
@@ -188,7 +189,7 @@ class CorpusAligner:
             words[-1] = words[-1]._replace(may_precede_pause=False)
         aligner = Aligner(cache, None) if turn.is_fixed else Aligner(cache, self.tolerance, others=others)
         try:
-            return aligner.align(words, progress, turn.start, turn.end)
+            return with_masked_words(aligner, aligner.align(words, progress, turn.start, turn.end), progress.silent())
         except NoPath:
             if all(word.is_optional for word in words):
                 return Alignment(words)
@@ -215,10 +216,11 @@ class CorpusAligner:
         for speaker, phones in tiers.items():
             cache = PosteriorCache(self.model, self.corpus.catalogue.audio(recording, speaker, channels))
             words, old = result.original.by_speaker(Role.WORDS).get(speaker), onto.by_speaker(Role.PHONES).get(speaker)
+            old_words = onto.by_speaker(Role.WORDS).get(speaker)
             with blaming(recording.audio):
-                if old and old.model and not old.is_untouched.all():
-                    phones, words, indices = old, onto.by_speaker(Role.WORDS).get(speaker), range(len(old.labels))
-                    labels = retimed_between_corrections(cache, self.corpus.conventions, old, indices, progress)
+                if old and old.model and not (held := with_held_phones(old, old_words)).is_untouched.all():
+                    phones, words, indices = old, old_words and following_phones(old_words, old), range(len(old.labels))
+                    labels = retimed_between_corrections(cache, self.corpus.conventions, held, indices, progress)
                 else:
                     labels = retimed(cache, self.corpus.conventions, phones.labels, progress)
             name = speaker if len(tiers) > 1 or old else ""

@@ -9,9 +9,10 @@ from workbench.alignment.aligner import Aligner
 from workbench.alignment.phone_model import PosteriorCache
 from workbench.alignment.stops import labelled_part
 from workbench.alignment.transcript_network import Word
-from workbench.annotation.label import Label
+from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Tier
 from workbench.annotation.regions import runs
+from workbench.annotation.tiling import ROUNDING
 from workbench.corpus.conventions import Conventions
 from workbench.errors import ContentError
 from workbench.phonetics.phone_sets import NOISE
@@ -51,6 +52,19 @@ def retimed(
     return found
 
 
+def with_held_phones(phones: Tier, words: Tier | None, spans: Sequence[Span] = ()) -> Tier:
+    """The phones, as if a person had accepted those in `spans` and in the words that they have touched.
+
+    Such a word stays where it is, so its phones must too. Its neighbours could otherwise be squeezed out.
+    """
+    touched = [word.span for word in words.labels.where(~words.is_untouched)] if words and words.model else []
+    is_held = phones.labels.rows["accepted"].copy()
+    for start, end in (*spans, *touched):
+        own = phones.indices_between(start + ROUNDING, end - ROUNDING)
+        is_held[own.start : own.stop] = True
+    return phones.with_labels(phones.labels.with_columns(accepted=is_held))
+
+
 def retimed_between_corrections(
     cache: PosteriorCache, conventions: Conventions, phones: Tier, indices: range, progress: Progress
 ) -> list[Label]:
@@ -73,5 +87,5 @@ def carried(words: Sequence[Label], old: Sequence[Label], new: Sequence[Label]) 
     for word in words:
         first, last = np.searchsorted(middles, word.span)
         if last > first:
-            moved.append(new[first]._replace(end=new[last - 1].end, text=word.text, confidence=None))
+            moved.append(new[first]._replace(end=new[last - 1].end, text=word.text, confidence=word.confidence))
     return moved

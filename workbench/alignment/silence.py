@@ -15,6 +15,7 @@ from workbench.learning.graph import Run
 _SURE = 0.9  # A frame is a pause if that is so probable.
 _DOUBTFUL = 0.5  # Words whose phones are less probable than this are checked by their loudness.
 _AUDIBLE = 6.0  # Speech rises by more dB than this over the background.
+_DRAWN_OUT, _STEADY = 50, 2.0  # These are frames and dB.
 _LEAST_BACKGROUND = 15  # So many frames of pause are needed to know the background.
 
 
@@ -34,12 +35,22 @@ def words_over_silence(
         phrase = list(group)
         words = {word: list(own) for word, own in groupby(phrase, key=lambda run: built.nodes[run.node].word)}
         silent |= {word for word, own in words.items() if pauses[own[0].first : own[-1].last].mean() > _SURE}
+        if len(phrase) > 2 and _holds_a_hum(audio, start, phrase):
+            silent |= words.keys()
         fits = np.concatenate([probabilities[run.first : run.last, built.network.labels[run.node]] for run in phrase])
         if fits.mean() < _DOUBTFUL and (pauses > _SURE).sum() >= _LEAST_BACKGROUND:
             levels = _over_background(audio, start, pauses > _SURE) if levels is None else levels
             if levels[phrase[0].first : phrase[-1].last].max() < _AUDIBLE:
                 silent |= words.keys()
     return silent
+
+
+def _holds_a_hum(audio: AudioFile, start: float, phrase: list[Run]) -> bool:
+    """Whether a phrase has a very long phone, and keeps one level throughout, as no run of phones does."""
+    if max(run.last - run.first for run in phrase) < _DRAWN_OUT:
+        return False
+    levels = intensity(audio.read(start + phrase[0].first * STEP, start + phrase[-1].last * STEP)).decibels
+    return bool(np.ptp(np.percentile(levels, [2, 98])) < _STEADY)
 
 
 def _is_speech(built: TranscriptNetwork, run: Run) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.annotation.finished import with_rejected
 from workbench.annotation.label import Source
 from workbench.annotation.label_array import CODES, NO_CONFIDENCE, Array, Labels
 from workbench.annotation.model import Tier
@@ -120,6 +121,9 @@ class Comparison:
             return tier.with_labels(tier.labels.made_by(Source.PERSON))
         for index in np.setdiff1d(range(len(self.record.labels)), self._by_start) if tier.is_points else ():
             tier = replace(tier, finished=with_region(tier.finished, self.record.labels[index].span))
+        if not tier.is_points:
+            recorded = self.record.labels.where(self.record.labels.has_text())
+            tier = with_rejected(tier, (a.span for a in recorded.where(~tier.has_text_at(recorded.middles))))
         return tier.with_labels(self._attributed_labels())
 
     def _attributed_labels(self) -> Labels:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.annotation.finished import with_rejected
 from workbench.annotation.label import Label, Source
 from workbench.annotation.label_array import Labels
 from workbench.annotation.model import Annotation, Tier
@@ -84,7 +85,10 @@ def _vacated(tier: Tier, index: int) -> Tier:
 
 def set_text(tier: Tier, index: int, text: str) -> Tier:
     label = tier.labels[index]
-    return tier if text == label.text else tier.spliced(index, 1, [_with_text(label, text)])
+    if text == label.text:
+        return tier
+    tier = tier.spliced(index, 1, [_with_text(label, text)])
+    return tier if text.strip() or tier.is_points else with_rejected(tier, [label.span])
 
 
 def set_texts(tier: Tier, texts: Mapping[int, str]) -> Tier:

@@ -4,7 +4,7 @@ from workbench.commands.learn import Learnt
 from workbench.commands.models import Model, save_model
 from workbench.commands.train import train
 from workbench.corpus.corpus import Corpus
-from workbench.corpus.shelf import TAUGHT, Card, Kept, Shelf, now
+from workbench.corpus.shelf import TAUGHT, Card, Kept, Shelf, counted_recordings, now
 from workbench.evaluation import summary
 from workbench.evaluation.experiment import Evaluation
 from workbench.evaluation.runs import MOST_LABELS, Found, Matrix, Run, Score, Token, labels_digest, part_of, save_run
@@ -90,7 +90,7 @@ def keep_models(corpus: Corpus, evaluation: Evaluation | TaughtEvaluation, progr
     """Keep the first system of each job, trained on all the labels. None is put to use but a taught tier's."""
     if isinstance(evaluation, TaughtEvaluation):
         model, score = evaluation.model, evaluation.score
-        examples = f"{model.examples:,} examples in {len(model.training_audio or ()):,} recordings"
+        examples = f"{model.examples:,} examples in {counted_recordings(len(model.training_audio or ()))}"
         card = Card(
             TAUGHT + model.task.tier,
             model.task.description,
@@ -118,6 +118,6 @@ def keep_models(corpus: Corpus, evaluation: Evaluation | TaughtEvaluation, progr
             if each.system == name and (each.measure == "vowels") == (job == "vowels")
         ]
         held_out = ", ".join(f"{each.measure} {each.value:.1f}%" for each in own)
-        trained_on = f"{len(trained.training_audio or ()):,} recordings, {evaluation.source}"
+        trained_on = f"{counted_recordings(len(trained.training_audio or ()))}, {evaluation.source}"
         found.append(keep_model(corpus, trained, f"{job}-{recipe}", Card(job, name, now(), trained_on, held_out, True)))
     return found

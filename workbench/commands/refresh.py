@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
+from workbench.alignment.corrections import following_phones
 from workbench.alignment.firm_boundaries import corrected_model, some_firm
 from workbench.alignment.phone_model import PhoneModel, PosteriorCache
-from workbench.alignment.retiming import carried, retimed_between_corrections
+from workbench.alignment.retiming import carried, retimed_between_corrections, with_held_phones
 from workbench.alignment.shipped import corpus_model
-from workbench.annotation.finished import opened_to
+from workbench.annotation.finished import is_within, opened_to
 from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Annotation, Role, Tier, start_of
 from workbench.annotation.results import counterpart, holds_work, model_tier, with_results
@@ -53,9 +52,12 @@ def _clear_of_work(result: Tier, old: Tier) -> Tier:
 
     def is_clear(label: Label) -> bool:
         met = work.between(label.start + _CLEARANCE, label.end - _CLEARANCE)
-        return not any(each.text or each.start <= label.middle < each.end for each in met)
+        is_rejected = any(label.start < (start + end) / 2 < label.end for start, end in old.finished)
+        return not (is_rejected or any(each.text or each.start <= label.middle < each.end for each in met))
 
-    return result.with_labels(model_tier("", filter(is_clear, result.labelled), result.end, result.model).labels)
+    found = result.labels.where(result.labels.has_text() & ~is_within(result.labels.middles, old.finished))
+
+    return result.with_labels(model_tier("", filter(is_clear, found), result.end, result.model).labels)
 
 
 def _with_standing(result: Tier, old: Tier, span: Span, cursor: Span) -> Tier:
@@ -133,16 +135,10 @@ def retimed_in(
     )
     annotation, phones, words = utterance.annotation, utterance.phones, utterance.words
     assert phones
+    words = words and following_phones(words, phones)
     near = cursor[0] - 1e-6, cursor[1] + 1e-6
     held = [label.span for tier in (phones, words) if tier for label in tier.between(*near)]
-    held += [word.span for word in words.labels.where(~words.is_untouched) if word.text] if words else []
-    is_held = np.zeros(len(phones.labels), bool)
-    for start, end in held:
-        own = phones.indices_between(start + 1e-6, end - 1e-6)
-        is_held[own.start : own.stop] = True
-    fixed = phones.with_labels(
-        a._replace(accepted=True) if own else a for a, own in zip(phones.labels, is_held, strict=True)
-    )
+    fixed = with_held_phones(phones, words, held)
     indices = phones.indices_between(*span)
     found = retimed_between_corrections(
         PosteriorCache(model, utterance.audio), corpus.conventions, fixed, indices, progress
@@ -154,9 +150,6 @@ def retimed_in(
     if words and words.model:
         following = carried(words.labelled, phones.labelled, moved)
         if len(following) == len(words.labelled):
-            following = [
-                new._replace(confidence=old.confidence) for new, old in zip(following, words.labelled, strict=True)
-            ]
             results.append(model_tier(words.name, following, words.end, words.model, Role.WORDS))
     for result in results:
         old = annotation[result.name]

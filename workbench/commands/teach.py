@@ -1,8 +1,10 @@
 """Teach a tier of the user's own, score it, and propose its labels elsewhere."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import groupby
 from pathlib import Path
 
 from workbench.annotation.label import Span
@@ -20,7 +22,7 @@ from workbench.evaluation.taught_experiment import TaughtEvaluation, divided, ru
 from workbench.progress import Progress
 from workbench.teaching.lessons import Lesson, lessons_in, parts_with_tier
 from workbench.teaching.model import TaughtModel
-from workbench.teaching.tasks import FEWEST_OF_A_TEXT, task_of
+from workbench.teaching.tasks import FEWEST_OF_A_TEXT, Kind, task_of
 
 
 def read_lessons(corpus: Corpus, tier: str, progress: Progress) -> list[Lesson]:
@@ -32,7 +34,7 @@ def read_lessons(corpus: Corpus, tier: str, progress: Progress) -> list[Lesson]:
         raise FileError(corpus.catalogue.path, f"no recording has a tier “{tier}”{hint}")
     lessons = [lesson for lesson in lessons_in(utterances, tier) if lesson.finished]
     if not lessons:
-        cause = f"no stretch of “{tier}” is finished; label some examples, or mark a stretch of a model's as finished"
+        cause = f"no stretch of “{tier}” is finished; label some examples, or check some of its proposals"
         raise FileError(corpus.catalogue.path, cause)
     kept = set(counted_once([lesson.utterance for lesson in lessons]))
     return [lesson for lesson in lessons if lesson.utterance in kept]
@@ -47,8 +49,16 @@ def taught_model(lessons: list[Lesson], progress: Progress) -> TaughtModel:
         progress.note(f"Its texts hardly recur, so each label that is found reads “{task.one_text}”.")
     elif rare := [f"“{text}”" for text, count in sorted(texts.items()) if count < FEWEST_OF_A_TEXT]:
         progress.note(f"There is only one example of {', '.join(rare[:8])}. Label more, or mend the text.")
+    for spellings in _by_case(texts):
+        progress.note(f"{' and '.join(spellings)} differ only in case, and are learnt as different labels.")
     heard = training_audio([lesson.utterance for lesson in lessons], progress.silent())
     return replace(model, training_audio=heard)
+
+
+def _by_case(texts: Iterable[str]) -> list[list[str]]:
+    """Each group of texts that differ only in case, in quotation marks."""
+    groups = [[f"“{text}”" for text in own] for _, own in groupby(sorted(texts, key=str.casefold), key=str.casefold)]
+    return [group for group in groups if len(group) > 1]
 
 
 def evaluate_tier(corpus: Corpus, test: Corpus | None, tier: str, folds: int, progress: Progress) -> TaughtEvaluation:
@@ -109,6 +119,10 @@ def proposals(
     """The model's tier for each of a recording's speakers, or one for all if it finds events in a shared channel."""
     parts = list(parts_with_tier(utterances_in(corpus, recording, progress), model.task.tier))
     is_shared = bool(model.finder) and not any(each.has_own_channel or (own and own.speaker) for each, own in parts)
+    if model.task.kind is Kind.NAMES:
+        progress.note("Only the .workbench.json file beside each TextGrid says that a model gave these names. Keep it.")
+    if not is_shared and any(own and not own.speaker and each.tier_speaker for each, own in parts):
+        progress.note(f"A tier “{model.task.tier}” that names no speaker is labelled for the first speaker alone.")
     tiers = []
     for number, (utterance, own) in enumerate(parts[:1] if is_shared else parts):
         labels = model.labels(utterance, progress.share(number, len(parts)), span)

@@ -46,17 +46,27 @@ def now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def _card_for(path: Path) -> Card:
-    """The card beside a model, or failing that what the model's own file says."""
+def counted_recordings(count: int) -> str:
+    return f"{count:,} recording{'s' * (count != 1)}"
+
+
+def _stored_card(path: Path) -> Card | None:
     with suppress(FileError), reading_json(path.with_suffix(".json"), VERSION) as fields:
         return msgspec.convert(fields, Card)
+    return None
+
+
+def _card_for(path: Path) -> Card:
+    """The card beside a model, or failing that what the model's own file says."""
+    if card := _stored_card(path):
+        return card
     kind, state, _ = read_model_file(path)
     if kind not in (*JOBS, "taught"):
         raise FileError(path, "holds no model that can be chosen for a job")
     recipe = state.get("recipe") or state.get("system", {}).get("recipe") or state.get("front_end", "")
     count = len(state.get("training_audio") or ())
     job = TAUGHT + state["task"]["tier"] if kind == "taught" else kind
-    return Card(job, recipe, trained_on=f"{count:,} recordings" if count else "")
+    return Card(job, recipe, trained_on=counted_recordings(count) if count else "")
 
 
 @dataclass(frozen=True)
@@ -116,7 +126,7 @@ class Shelf:
         write_atomically(self.folder / _IN_USE, to_json(content))
 
     def free_path(self, name: str) -> Path:
-        taken = {path.stem.casefold() for path in self._paths()} | {Path(_IN_USE).stem}
+        taken = {path.stem.casefold() for path in self._paths()} | {Path(_IN_USE).stem, "shipped"}
         return self.folder / f"{next(n for n in numbered(safe_name(name), '-') if n.casefold() not in taken)}.model"
 
     def register(self, path: Path, card: Card) -> Kept:
@@ -133,6 +143,13 @@ class Shelf:
         card = msgspec.structs.replace(_card_for(source), is_automatic=False)
         write_atomically(path := self.free_path(name or source.stem), read_bytes(source))
         return self.register(path, card)
+
+    @staticmethod
+    def export(kept: Kept, path: Path) -> None:
+        """Copy a model, and its card unless some other file has that name."""
+        write_atomically(path, read_bytes(kept.path))
+        if not (card := path.with_suffix(".json")).exists() or _stored_card(path):
+            write_atomically(card, to_json(kept.card))
 
     def rename(self, kept: Kept, name: str) -> Kept:
         """A model that has been given a name is never replaced unasked."""

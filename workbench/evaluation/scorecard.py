@@ -61,7 +61,7 @@ class Scorecard:
         if not self.verdicts:
             return ""
         recent, first = self.verdicts[-_RECENT:], self.verdicts[:_RECENT]
-        text = f"Before seeing them, it had {sum(recent)} of your last {len(recent)} checks right to 20 ms"
+        text = f"Before seeing them, it had {sum(recent)} of your last {len(recent)} checks right"
         return (
             f"{text}, against {sum(first)} of the first {_RECENT}." if len(self.verdicts) >= 2 * _RECENT else f"{text}."
         )

@@ -26,7 +26,7 @@ from workbench.threads import map_all
 _SHARES = (0.25, 0.5, 1.0)  # The learning curve trains on these shares of the examples.
 _WORTH_MORE, _POOR = 2.0, 50.0  # These are points gained from the second half of the examples, and a poor score.
 _SURE = 0.8  # A held-out model that is so sure of another answer casts doubt on a label.
-_MOST_NAMED = 3
+_MOST_NAMED, _ENOUGH = 3, 16
 
 
 class Step(NamedTuple):
@@ -51,7 +51,9 @@ class TaughtEvaluation:
         score, task, errors = self.score, self.model.task, self.score.errors_ms
         rows = [[f"{score.measure} (%)", figure(score.value), _span(score.interval)]]
         rows += [["precision (%)", figure(score.precision), ""], ["recall (%)", figure(score.recall), ""]]
-        if task.kind is not Kind.NAMES and len(errors):
+        if task.kind is Kind.NAMES:
+            rows.append(["commonest text (%)", figure(score.chance), ""])
+        elif len(errors):
             rows.append(["median edge error (ms)", figure(float(np.median(errors))), ""])
             rows += [[f"edges within {ms} ms (%)", figure(100 * np.mean(errors <= ms + 1e-6)), ""] for ms in (5, 20)]
         steps = [[str(step.examples), figure(step.value), _span(step.interval)] for step in self.curve]
@@ -90,8 +92,10 @@ class TaughtEvaluation:
         """What to label next."""
         texts = Counter(pair.texts[0] for pair in self.score.pairs if pair.wanted)
         advice = []
-        if len(self.curve) < 2 or self.curve[-1].examples < 15:
+        if len(self.curve) < 2 or self.model.examples < _ENOUGH:
             advice.append("These are too few examples to judge by: label about 20.")
+        elif self.model.task.kind is Kind.NAMES and self.score.interval[0] <= self.score.chance:
+            advice.append("It may do no better than always giving the commonest text. Label more of the others.")
         elif self.curve[-1].value - self.curve[-2].value > _WORTH_MORE:
             advice.append("The score is still rising, so more examples should help.")
         else:
@@ -104,7 +108,9 @@ class TaughtEvaluation:
             tuple(sorted(p.texts)) for p in self.score.pairs if NONE not in p.texts and len(set(p.texts)) > 1
         )
         for (one, other), count in mixed.most_common(1):
-            if count > 0.35 * (texts[one] + texts[other]):
+            if one.casefold() == other.casefold():
+                advice.append(f"“{one}” and “{other}” differ only in case. If they are one label, replace one of them.")
+            elif count > 0.35 * (texts[one] + texts[other]):
                 advice.append(
                     f"“{one}” and “{other}” sound alike as they are labelled. Check them, and add clear cases of each."
                 )
@@ -114,8 +120,7 @@ class TaughtEvaluation:
             )
         if worst := self._contradicted()[:_MOST_NAMED]:
             places = (
-                f"{p.lesson.utterance.recording.name} at {p.label.start:.2f} s ({p.texts[0]}, heard as {p.texts[1]})"
-                for p in worst
+                f"{p.lesson.utterance.recording.name} at {p.label.start:.2f} s (heard as {p.texts[1]})" for p in worst
             )
             advice.append(f"Listen again to {'; '.join(places)}.")
         return advice

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import binomtest
 
 from workbench.acoustics.front_ends import STEP
 from workbench.annotation.label import Label
@@ -15,6 +17,7 @@ from workbench.teaching.tasks import Kind, Task
 
 NONE = "(none)"
 _NEAR = 0.03  # A point, or a very short interval, is found if the other comes within so many seconds.
+_MANY = 0.3
 CLOSE = 0.01  # An edge is right if it is within so many seconds.
 
 
@@ -105,14 +108,26 @@ class TaughtScore:
         return Confusion.of(Counter(pair.texts for pair in self.pairs))
 
     @property
+    def chance(self) -> float:
+        """The per cent that would be named rightly by always giving the commonest text."""
+        return percent(max(Counter(p.texts[0] for p in self.pairs if p.wanted).values(), default=0), len(self.pairs))
+
+    @property
+    def _is_by_frame(self) -> bool:
+        """Where most labels touch the next, as syllables do, frames would be right however they were divided."""
+        wanted = [pair.wanted for pair in self.pairs if pair.wanted]
+        touching = sum(abs(after.start - before.end) < STEP for before, after in pairwise(wanted))
+        return self.task.kind is Kind.EVENTS and not self.task.is_points and touching < _MANY * len(wanted)
+
+    @property
     def measure(self) -> str:
         """What the one figure that sums this task up is called."""
         if self.task.kind is Kind.EVENTS:
-            return "F1" if self.task.is_points else "frame F1"
+            return "frame F1" if self._is_by_frame else "F1"
         return "named rightly" if self.task.kind is Kind.NAMES else f"placed within {CLOSE * 1000:.0f} ms"
 
     def _counts(self) -> Sequence[tuple[int, int]]:
-        if self.task.kind is Kind.EVENTS and not self.task.is_points:
+        if self._is_by_frame:
             return self.frames
         if self.task.kind is Kind.EVENTS:
             return [(2 * (p.texts[0] == p.texts[1]), bool(p.wanted) + bool(p.found)) for p in self.pairs]
@@ -126,4 +141,8 @@ class TaughtScore:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return confidence_interval((number, *counts) for number, counts in enumerate(self._counts()))
+        if self.task.kind is Kind.EVENTS or not self._counts():
+            return confidence_interval((number, *counts) for number, counts in enumerate(self._counts()))
+        rights = [right for right, _ in self._counts()]
+        low, high = binomtest(int(sum(rights)), len(rights)).proportion_ci(method="wilson")
+        return 100 * float(low), 100 * float(high)

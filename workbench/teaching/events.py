@@ -21,6 +21,7 @@ from workbench.threads import map_all
 # These were chosen on DeepFry's creak, which the benchmark scores, and on phones of the TIMIT sample.
 _EMPHASES, _PENALTY = (1.5, 2.0), 2.0  # The emphases are on the encoder and on the voice.
 _BALANCE, _FEW = 0.3, 40  # With fewer events than this a model would find too few, so they are made to count more.
+_JOIN_BONUS = 1.5  # A join is so brief that it must be favoured to pay for the changes of class on either side.
 _BACKGROUND, _JOIN = 0, 1  # The texts' classes follow these. A join is where one event meets the next.
 _AROUND = (-0.06, -0.03, 0.0, 0.03, 0.06)  # A frame hears the voice at these seconds from itself.
 _HALF = 0.015  # A point or a join takes up so many seconds on either side.
@@ -77,6 +78,7 @@ class EventFinder:
         sizes = [encoded, rows.shape[1] - encoded]
         emphasis = np.repeat(np.divide(_EMPHASES, np.sqrt(sizes)) * (1 + scarcity), sizes)
         classifier = fit_classifier(rows, classes, len(counts), emphasis, weights)
+        classifier.biases[_JOIN] += _JOIN_BONUS
         classifier.biases[counts == 1] = -1e4
         shortest = int(np.clip(np.percentile(lengths, 10) / 2, 1, 10))
         return cls(texts, classifier, shortest, _PENALTY * float(np.log(np.median(lengths) / 2)))

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from unicodedata import normalize
 
-import numpy as np
-
 from workbench.acoustics.sound import Array
-from workbench.annotation.finished import finished_stretches
+from workbench.annotation.finished import finished_stretches, is_within
 from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Role, Tier
 from workbench.datasets.utterances import Utterance
@@ -37,8 +35,7 @@ class Lesson:
 
     def covers(self, times: Array) -> Array:
         """Whether each time lies in a finished stretch."""
-        edges = np.ravel(self.finished)
-        return (np.searchsorted(edges, times, "right") % 2 == 1) | np.isin(times, edges)
+        return is_within(times, self.finished)
 
     @cached_property
     def examples(self) -> list[Label]:

@@ -121,8 +121,9 @@ class LiveLearning:
             from workbench.commands.refresh import Learner
 
             self._learner = learner = self._learner or Learner()
-            try:  # Nobody asked for this work, so it has no business opening a box.
-                return learner.refreshed(corpus, document.recording, name, span, cursor, progress.silent())
+            quiet = Progress(cancelled=progress.cancelled)  # Nobody asked for this work, so it must open no box.
+            try:
+                return learner.refreshed(corpus, document.recording, name, span, cursor, quiet)
             except WorkbenchError as error:
                 return str(error)
 
@@ -155,7 +156,7 @@ class LiveLearning:
         elif count := _changes(before, after[before.name]):
             self._proposed |= {tier.name: tier for tier in after.tiers if is_learner(tier)}
             self._state.edit(after, LEARNING)
-            said = f"Learnt from your corrections: {count:,} untouched on “{before.name}” changed."
+            said = f"Learnt from your corrections: {count:,} of the proposals on “{before.name}” changed."
         else:
             said = "Learnt from your corrections: the proposals in view stand."
         card = self._cards.get(before.bare_name)

@@ -17,7 +17,6 @@ from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.builders import button, column, label, row
 from workbench.gui.widgets.item_table import ItemTable
 from workbench.progress import Progress
-from workbench.storage import read_bytes, write_atomically
 
 _SHIPPED = {
     "aligner": "11 hours of model-labelled speech in eight languages",
@@ -132,7 +131,7 @@ class ModelsPanel(QWidget):
         kept = self.table.current.kept
         if path := dialogs.choose_target(self, "Export the model", kept.name, dialogs.MODEL_FILES):
             check_model_target(path, read_model_file(kept.path).kind)
-            write_atomically(path, read_bytes(kept.path))
+            Shelf.export(kept, path)
             self._messages.say(f"Wrote {path}")
 
     def _import(self, then_use: bool = False) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtWidgets import QWidget
 
+from workbench.annotation.edits import accept
 from workbench.corpus.review import EVERYTHING, FOCUSES, Doubt, Item, Review, accepted, review
 from workbench.gui.editor.navigator import Navigator, Place
 from workbench.gui.session.work_session import WorkSession
@@ -13,6 +14,7 @@ from workbench.gui.widgets.builders import STRETCH, button, choice, clipped, col
 from workbench.gui.widgets.item_table import ItemTable
 
 _AROUND = 0.15  # So many seconds are played on each side, since a phone alone is hard to judge.
+_NEAR = 0.03  # A selection within so many seconds of a listed word is still at it, since its edges may have moved.
 _ADVICE = (
     "Lists the words whose unchecked labels are likeliest to be wrong, and after Train and evaluate, hand labels "
     "that the model doubts."
@@ -56,26 +58,27 @@ class ReviewPanel(QWidget):
     def _begin(self, found: Review) -> None:
         self._show(found.items)
         self._reveal()
-        advice = "Type or drag to fix; Ctrl+J accepts, Ctrl+U skips and Ctrl+Shift+H plays again."
+        advice = "Type or drag to fix; Ctrl+J accepts, Ctrl+U skips and Ctrl+H plays again."
         counts = f"{found.expected_errors:,.0f} of {found.unchecked:,}"
         estimate = f"By the models' own confidence, about {counts} unchecked labels need correcting."
-        estimate = estimate if found.unchecked else "No unchecked label has a model's confidence."
+        estimate = estimate if found.unchecked else "No unchecked label of that kind has a model's confidence."
         self.status.setText(f"{estimate} {advice if found.items else 'None stands out.'}")
         self.table.choose(0)
 
     def _show(self, items: list[Item]) -> None:
         def cells(item: Item) -> list[str]:
-            doubt, more = item.doubts[0], f" +{len(item.doubts) - 1}" * (len(item.doubts) > 1)
+            doubt, more = item.doubts[0], f" +{len(item.doubts) - 1} more" * (len(item.doubts) > 1)
             text = f"✓ {item.text}" if id(item) in self._accepted else item.text
             return [
                 clipped(text, 14),
                 clipped(doubt.reason, 26) + more,
                 f"{1 - doubt.confidence:.0%}" if doubt.kind else "high",
+                f"{doubt.label.start:.2f}",
                 doubt.recording.name,
             ]
 
         self._accepted.clear()
-        self.table.show_items(["Word", "Doubt", "Risk", "Recording"], items, cells)
+        self.table.show_items(["Word", "Doubt", "Risk", "At", "Recording"], items, cells)
         self.why.clear()
         self.status.setText(_ADVICE)
         for step in self._steps:
@@ -88,10 +91,19 @@ class ReviewPanel(QWidget):
         if self._navigator.go_to(Place(doubt.recording, doubt.label.start, doubt.label.end, doubt.tier), play=False):
             self._navigator.editor.play(min(start, doubt.label.start - _AROUND), max(end, doubt.label.start + _AROUND))
 
+    def _is_selected(self, item: Item) -> bool:
+        document, (start, end) = self._state.document, self._state.selection
+        spans = [item.span, *(doubt.label.span for doubt in item.doubts)]
+        is_here = bool(document and document.recording.place == item.doubts[0].recording.place)
+        return is_here and any(start <= last + _NEAR and end >= first - _NEAR for first, last in spans)
+
     def accept(self) -> None:
-        """Accept a word's doubtful labels as they are now, fixed or not, as one edit that can be undone."""
+        """Accept the listed word's doubtful labels, fixed or not; or away from that word, the selected label."""
         item, state = self.table.current, self._state
-        if item and state.document and state.document.recording.place == item.doubts[0].recording.place:
+        if not (item and self._is_selected(item)):
+            if (index := state.label_index) is not None:
+                state.edit_tier(accept(state.tier, index), "accepting a label")
+        else:
             state.edit(accepted(state.annotation, item), "accepting labels")
             self._accepted.add(id(item))
             self.table.viewport().update()
@@ -104,6 +116,9 @@ class ReviewPanel(QWidget):
         def current() -> object:
             return self.table.current
 
+        def is_labelling() -> object:
+            return current() or self._state.label
+
         return [
             Command(
                 "review",
@@ -114,7 +129,7 @@ class ReviewPanel(QWidget):
                 enabled=lambda: self._session.is_ready,
                 starts_group=True,
             ),
-            Command("review_accept", "Align", "Accept, and go on", self.accept, "Ctrl+J", enabled=current),
+            Command("review_accept", "Align", "Accept, and go on", self.accept, "Ctrl+J", enabled=is_labelling),
             Command("review_skip", "Align", "Skip", lambda: self.table.step(1), "Ctrl+U", enabled=current),
             Command(
                 "review_listen",

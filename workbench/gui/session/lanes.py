@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from workbench.annotation.finished import TAUGHT_BY
 from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Annotation, Tier
 from workbench.annotation.results import model_tier
@@ -121,7 +122,9 @@ def arranged(
         if result.is_derived and mine:
             continue
         if mine and result.reference and result.reference.name.casefold() == mine.name.casefold():
-            result = replace(result, reference=mine)
+            # What a taught model found while it was held out is not to be compared with its own proposals.
+            own = mine.labels.where(~mine.is_untouched) if mine.model.startswith(TAUGHT_BY) else mine.labels
+            result = replace(result, reference=mine.with_labels(own))
         wanted = result.under.casefold()
         above = [
             n for n, lane in enumerate(lanes) if wanted and wanted in (lane.title.casefold(), lane.under.casefold())

@@ -135,7 +135,7 @@ class ResultsTab:
 
         def compare() -> None:
             table = comparison(runs[earlier.currentIndex()], runs[later.currentIndex()])
-            show_tables(self._messages.window, table.title, [table]).resize(860, 420)
+            show_tables(self._messages.window, table.title, [table]).resize(860, min(420, 170 + 24 * len(table.rows)))
 
         form.add_button("Show this run", show)
         form.ask(compare)

@@ -63,11 +63,13 @@ class RunPanel(QScrollArea):
         if run.curve:
             scores, curve = run.tables
             shown = [*table_widgets(replace(scores, title=""))[1:], label(curve.caption, wrap=True), _curve(run)]
+            shown += [label(note, "muted", wrap=True) for note in run.notes if "cross-validation" in note]
             shown.insert(0, label(scores.title, "heading", wrap=True))
         else:
             shown = [widget for table in run.tables for widget in table_widgets(table, brief=True)]
         top = row(*buttons, STRETCH, button("Details…", self._details))
-        self.setWidget(boxed(column(top, *shown, self.which, self.matrix, self.tokens, STRETCH, margin=8, spacing=4)))
+        matrix = self.which, self.matrix, label("Rows are your labels, and columns the model's.", "muted"), self.tokens
+        self.setWidget(boxed(column(top, *shown, *matrix, STRETCH, margin=8, spacing=4)))
         self._show_matrix()
 
     def _show_matrix(self) -> None:

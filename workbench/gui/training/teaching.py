@@ -93,9 +93,8 @@ class Teaching:
         self._results.look_again(run)
         own = (merged[each.name] for each in tiers)
         count = sum(int((each.is_untouched & (each.labels.has_text() | each.is_points)).sum()) for each in own)
-        self._messages.say(
-            f"{count:,} proposals are on the tier, with dashed edges. Correct them, and the model learns."
-        )
+        found = f"Proposals have dashed edges, and number {count:,}. Correct them, and the model learns."
+        self._messages.say(found if count else "Nothing was found outside the finished stretches.")
 
     def _propose_everywhere(self, run: "Run") -> None:
         tier = run.tier
