@@ -18,10 +18,8 @@ _MASKED = "is in the transcript but is lost in the noise, so its times are a gue
 def _is_noisy(aligner: Aligner, alignment: Alignment) -> bool:
     """Whether the words that were heard hardly rise above the pauses."""
     sound = aligner.cache.audio.read(alignment.pieces[0].start, alignment.pieces[-1].end).centred()
-    speech, pauses = (
-        [sound.part(piece.start, piece.end).samples for piece in alignment.pieces if is_wanted(piece.node)]
-        for is_wanted in (lambda node: node.word >= 0, lambda node: node.unit == PAUSE)
-    )
+    speech = [sound.part(piece.start, piece.end).samples for piece in alignment.pieces if piece.node.word >= 0]
+    pauses = [sound.part(piece.start, piece.end).samples for piece in alignment.pieces if piece.node.unit == PAUSE]
     return bool(speech and pauses) and np.hstack(speech).std() < 10 ** (_CLEAR / 20) * np.hstack(pauses).std()
 
 

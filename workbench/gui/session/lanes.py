@@ -123,8 +123,8 @@ def arranged(
             continue
         if mine and result.reference and result.reference.name.casefold() == mine.name.casefold():
             # What a taught model found while it was held out is not to be compared with its own proposals.
-            own = mine.labels.where(~mine.is_untouched) if mine.model.startswith(TAUGHT_BY) else mine.labels
-            result = replace(result, reference=mine.with_labels(own))
+            labels = mine.labels.where(~mine.is_untouched) if mine.model.startswith(TAUGHT_BY) else mine.labels
+            result = replace(result, reference=mine.with_labels(labels))
         wanted = result.under.casefold()
         above = [
             n for n, lane in enumerate(lanes) if wanted and wanted in (lane.title.casefold(), lane.under.casefold())
