@@ -1,10 +1,12 @@
 """The real window: starting, opening, drawing, and how long it ever keeps its user waiting."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -168,6 +170,24 @@ def frame_rates(path, while_training):
     return rates
 
 
+def correcting(path):
+    """The median seconds from a correction to refreshed proposals in view, and the longest stall meanwhile."""
+    from workbench.annotation import edits
+
+    workbench.align(path, out=Path(path).parent, progress=workbench.Progress())
+    session, times = Session(), []
+    state, learning = session.state, session.window.learning
+    session.open(path)
+    state.show(30, 36)
+    for index in state.annotation["phones"].indices_between(30, 36)[::6]:
+        time = state.annotation["phones"].labels[index].start
+        moved = edits.move_boundaries(state.annotation, edits.coincident(state.annotation, time), time + 0.02)
+        correct = partial(state.edit, moved, "moving a boundary")
+        times.append(session.timed(correct, lambda: not learning.timer.isActive() and not session.tasks.running))
+    session.close()
+    return np.median(times[1:], axis=0)[0], np.max(times[1:], axis=0)[1]
+
+
 def scanning(path):
     """Seconds until a recording can be edited, until the scan ends, and the longest stall."""
     session, opened = Session(), []
@@ -197,6 +217,11 @@ def run(inputs):
     heading("Frames a second on the hour", "", "Pan", "Zoom", "Drag")
     for name in filter(inputs.wants, ("Idle", "While training")):
         row(name, *elsewhere(frame_rates, str(inputs.dense(3600, 50_000)), name != "Idle")[0])
+    heading("Learning as you correct", "Recording", "Refreshed after", "Longest stall")
+    for name in filter(inputs.wants, ["correcting 6 min"]):
+        with tempfile.TemporaryDirectory() as folder:
+            copies = [shutil.copy(inputs.long(0.1).with_suffix(suffix), folder) for suffix in (".wav", ".txt")]
+            row(name, *map(shown, elsewhere(correcting, copies[0])[0]))
     heading("Opening a corpus", "Recordings", "Usable after", "Scanned after", "Longest stall", "Peak MB")
     for count in (2000, 20_000) if inputs.wants("corpus") else ():
         times, peak = elsewhere(scanning, str(inputs.many(count)))
