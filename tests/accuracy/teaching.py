@@ -89,14 +89,11 @@ def reviewed(speaker, folder, rounds=2):
 
     first, estimate = count(), review(corpus, [], Progress()).expected_errors
     for _ in range(rounds):
-        doubts = [doubt for item in review(corpus, [], Progress(), most=budget).items for doubt in item.doubts]
+        items = review(corpus, [], Progress(), most=budget).items
+        doubts = [doubt for item in items for doubt in item.doubts if doubt.kind]  # These are of boundaries.
         for doubt in doubts[: budget // rounds]:
             annotation = corpus.labels.read(doubt.recording)
-            index = next(
-                n
-                for n, a in enumerate(annotation["phones"].labels)
-                if a.end == doubt.label.end or a.start == doubt.label.start
-            )
+            index = annotation["phones"].boundary_at(doubt.label.start, 1e-6)
             place = sum(bool(label.text) for label in annotation["phones"].labels[:index])
             time = truth[doubt.recording.name][min(place, len(truth[doubt.recording.name]) - 1)][0]
             moved = edits.move_boundaries(annotation, [(0, index)], time)
