@@ -268,7 +268,7 @@ def test_offline_the_large_recipe_says_so_and_the_rest_works(small, monkeypatch,
 def test_compact_reaches_its_targets_on_a_timit_fold(data, tmp_path):
     train, test = next(timit_folds(data / "timit", tmp_path))
     evaluation = workbench.evaluate(train, test=test, recipes=["compact"])
-    assert np.all(np.array([score.accuracy for score in evaluation.tiers[0].scores.values()][:3]) >= [92.5, 79, 88.5])
+    assert np.all(np.array([score.accuracy for score in evaluation.tiers[0].scores.values()][:3]) >= [92, 80, 90])
     assert np.all(np.array(evaluation.vowels[0].score.top) >= [66, 85, 92])
     assert evaluation.vowels[0].against_dictionary.confusion.total > 20
     retimed = workbench.align(test, model=workbench.train("aligner", train), retime=True).values()
