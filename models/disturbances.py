@@ -115,7 +115,10 @@ class Disturber:
 
     def __call__(self, clean: Array, is_harsh: bool) -> Array:
         """Speech of unit level as it might have been recorded. If `is_harsh`, it is nearly always in some hiss."""
-        clean = self._whispered(clean) if self._sometimes(0.05 if is_harsh else 0.02) else clean
+        return self.voiced(self._whispered(clean) if self._sometimes(0.05 if is_harsh else 0.02) else clean, is_harsh)
+
+    def voiced(self, clean: Array, is_harsh: bool = False) -> Array:
+        """The same, but never turned to a whisper."""
         size = scipy.fft.next_fast_len(len(clean) + 6000, real=True)
         hertz = scipy.fft.rfftfreq(size, 1 / RATE).astype(np.float32)
         spectrum = scipy.fft.rfft(clean, size) * (self._room(size) if self._sometimes(0.38) else 1)

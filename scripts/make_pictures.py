@@ -17,7 +17,6 @@ from tests.recording.fake_device import FakeDevice
 from tests.virtual_audio import spoken_list
 from workbench import Source, Tier
 from workbench.gui.main_window import MainWindow
-from workbench.gui.vowels.chart import VowelChart
 from workbench.recording import microphone
 
 
@@ -79,10 +78,17 @@ class Tour:
 
     def measure(self) -> None:
         self.run("measure")
-        self.window.side.widen()
-        chart = self.window.findChild(VowelChart)
-        chart.scale.setCurrentText("Lobanov")
+        view = self.window.measuring.view
+        view.controls.filter.setCurrentText("label")
+        view.controls.wanted.setCurrentText("not ax")
+        view.controls.ipa.setChecked(True)
+        self.settle()
+        view.table.choose(3)
         self.save("vowels")
+        self.run("show_pulses", "measure_stops")
+        view.table.choose(0)
+        self.save("stops")
+        self.run("show_pulses")
         self.window.side.widen()
 
     def compare(self) -> None:
@@ -101,7 +107,7 @@ class Tour:
         for path in sorted(folder.glob("*/sentence-[1-4].TextGrid")):
             annotation = workbench.read_annotation(path)
             phones = [phone for phone in annotation["phones"].labelled if phone.text in ("m", "n", "ng")]
-            marks = [a._replace(text="nasal", source=Source.PERSON) for a in phones]
+            marks = [a._replace(text="N", source=Source.PERSON) for a in phones]
             is_open = path == folder / "awb/sentence-1.TextGrid"
             tier = Tier.spanning("nasality", marks[:1] if is_open else marks, 0, annotation.end, Source.PERSON)
             workbench.write_annotation(annotation.with_tiers([annotation["words"], tier]), path)

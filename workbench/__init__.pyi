@@ -1,5 +1,6 @@
 from .acoustics.formants import formants as formants
 from .acoustics.intensity import intensity as intensity
+from .acoustics.pitch import filtered_pitch as filtered_pitch
 from .acoustics.pitch import pitch as pitch
 from .acoustics.sound import Sound as Sound
 from .acoustics.spectrogram import spectrogram as spectrogram
@@ -18,6 +19,7 @@ from .commands.design import design as design
 from .commands.download import download as download
 from .commands.endpoint import endpoint as endpoint
 from .commands.evaluate import evaluate as evaluate
+from .commands.in_place import propose_vots as propose_vots
 from .commands.learn import learn as learn
 from .commands.measure import measure as measure
 from .commands.models import load_model as load_model
@@ -27,12 +29,14 @@ from .commands.record import record as record
 from .commands.record import rename_slipped as rename_slipped
 from .commands.replace import replace as replace
 from .commands.search import search as search
+from .commands.track import track as track
 from .commands.train import train as train
 from .corpus.corpus import Corpus as Corpus
 from .corpus.label_store import read_annotation as read_annotation
 from .corpus.label_store import write_annotation as write_annotation
 from .errors import WorkbenchError as WorkbenchError
 from .formats.audio import read_audio as read_audio
+from .measurements.pitch_tracker import automatic_pitch as automatic_pitch
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
 

@@ -8,12 +8,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.accuracy import end_points, field, huckvale, speakers, teaching, timit
+from tests.accuracy import end_points, field, huckvale, measures, speakers, teaching, timit
 
 GROUPS = {
     "timit": timit.run,
     "field": field.run,
     "teaching": teaching.run,
+    "measures": measures.run,
     "end-points": end_points.run,
     "huckvale": huckvale.run,
     "speakers": speakers.run,

@@ -30,6 +30,7 @@ FEATURES = {
     "recognise": Feature(Inputs.transcribed, "recognise IN --out OUT", "recognise_all"),
     "classify": Feature(Inputs.labelled, "classify IN --out OUT", "classify_all"),
     "measure": Feature(Inputs.labelled, "measure IN --out OUT", "measure"),
+    "track": Feature(Inputs.labelled, "track IN --out OUT", "export_tracks"),
     "search": Feature(Inputs.labelled, "search IN S|Z --out OUT", "find"),
     "endpoint": Feature(_one_file, "endpoint IN --out OUT", "find_words"),
     "agree": Feature(Inputs.labelled, "agree IN IN", "agree_labellers"),

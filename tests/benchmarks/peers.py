@@ -11,6 +11,7 @@ import numpy as np
 import workbench
 from tests.benchmarks.features import from_command_line
 from tests.benchmarks.measuring import by_turns, heading, program, row, seconds, shown
+from tests.helpers import DEMO
 from workbench import Annotation, Corpus, Label, Progress, Tier, read_annotation, write_annotation
 from workbench.annotation.label import Source
 from workbench.annotation.signature import signed
@@ -146,8 +147,49 @@ def hmms(inputs):
     show("HMM re-estimation", "hmmlearn", *by_turns(*trainers, 5))
 
 
+def by_parselmouth(folder):
+    """As near as Praat comes to all the sets. It has no VOT, so it gives only each stop's spectrum."""
+    import parselmouth
+    from parselmouth.praat import call
+
+    for path in sorted(Path(folder).rglob("*.wav")):
+        sound, phones = parselmouth.Sound(str(path)), read_annotation(path.with_suffix(".TextGrid"))["phones"].labelled
+        pitch, found = sound.to_pitch(), sound.to_formant_burg()
+        pulses, harmonicity = call([sound, pitch], "To PointProcess (cc)"), sound.to_harmonicity_cc()
+        for start, end, text, *_ in phones:
+            times = np.linspace(start, end, 12)[1:-1]
+            if text[-1].isdigit():
+                [pitch.get_value_at_time(time) for time in times]
+                [found.get_value_at_time(number, time) for number in (1, 2, 3) for time in times[1::3]]
+                near = sound.extract_part(start - 0.05, end + 0.05)
+                levels, f0 = call(near, "To Ltas", 20), np.nan_to_num(pitch.get_value_at_time(times[4]), nan=100)
+                [call(levels, "Get maximum", 0.9 * n * f0, 1.1 * n * f0, "None") for n in (1, 2, 4, 6, 12, 20)]
+                cepstra = call(near, "To PowerCepstrogram", 60, 0.002, 5000, 50)
+                call(
+                    cepstra, "Get CPPS", False, 0.01, 0.001, 60, 330, 0.05, "Parabolic", 0.001, 0, "Straight", "Robust"
+                )
+                call(harmonicity, "Get mean", start, end)
+                call(pulses, "Get jitter (local)", start, end, 1e-4, 0.03, 1.3)
+                call([sound, pulses], "Get shimmer (local)", start, end, 1e-4, 0.03, 1.3, 1.6)
+            elif text not in ("M", "N", "NG", "L", "R", "W", "Y"):
+                for time in times[1::3]:
+                    spectrum = sound.extract_part(
+                        time - 0.01, time + 0.01, parselmouth.WindowShape.HAMMING
+                    ).to_spectrum()
+                    spectrum.get_centre_of_gravity(), spectrum.get_skewness(), spectrum.get_kurtosis()
+
+
+def measures(inputs):
+    sets = ["vowels", "stops", "voice", "pitch", "fricatives"]
+    workbench.measure(DEMO / "rms/sentence-1.flac", sets=sets)
+    for minutes in (1, 15):
+        folder = inputs.labelled(minutes)
+        ours = seconds(partial(workbench.measure, folder, sets=sets, progress=Progress()))
+        show(f"all the sets of measures, {minutes} min", "Praat", ours, seconds(partial(by_parselmouth, folder)))
+
+
 def run(inputs):
     heading("Against other programs", "Job", "Ours", "Peer", "Times as fast")
-    for benchmark in (analyses, textgrids, formants, alignment, hmms):
+    for benchmark in (analyses, textgrids, formants, measures, alignment, hmms):
         if inputs.wants(benchmark.__name__):
             benchmark(inputs)

@@ -15,7 +15,6 @@ from workbench.annotation import edits
 from workbench.annotation.overlaps import disagreements
 from workbench.gui.editor import navigator
 from workbench.gui.help.manual import Manual
-from workbench.gui.vowels.chart import VowelChart
 
 
 def test_help_opens_the_manual_whose_links_and_search_work(app):
@@ -27,7 +26,7 @@ def test_help_opens_the_manual_whose_links_and_search_work(app):
     assert manual.page.cursorForPosition(manual.page.rect().topLeft()).block().text() == "Settings"
     manual.finder.setText("Lobanov")
     manual.finder.returnPressed.emit()
-    assert (manual.contents.currentItem().text(), manual.page.textCursor().selectedText()) == ("Vowels", "Lobanov")
+    assert (manual.contents.currentItem().text(), manual.page.textCursor().selectedText()) == ("Measuring", "Lobanov")
 
 
 @pytest.mark.qt_no_exception_capture
@@ -116,12 +115,12 @@ def test_the_vowel_chart_exports_on_white_whatever_the_theme(app, small, tmp_pat
     app.open(small).run("theme_dark")
     app.run("measure")
     app.wait()
-    chart = app.window.findChild(VowelChart)
+    chart = app.window.measuring.view
     for name in ("chart.svg", "chart.png"):
         app.chosen = tmp_path / name
         app.push(chart, "Figure…")
         app.wait()
     app.run("theme_light")
-    assert all(f">{text}" in (tmp_path / "chart.svg").read_text() for text in ("iy", "F1 (Hz)"))
+    assert all(f">{text}" in (tmp_path / "chart.svg").read_text() for text in ("iy", "F1 (Lobanov)"))
     picture = QImage(str(tmp_path / "chart.png"))
     assert (picture.width(), picture.pixelColor(5, picture.height() - 5).name()) == (round(140 / 25.4 * 300), "#ffffff")

@@ -1,10 +1,8 @@
 import pandas as pd
-import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
-from workbench import measure
 from workbench.gui.listening.dialog import ListeningDialog
 from workbench.gui.recognition.explanation import ExplanationDialog
 from workbench.gui.widgets.item_table import ItemTable
@@ -102,31 +100,3 @@ def test_listening_is_blind_and_every_key_press_is_saved(app, small):
     app.wait()
     report = next(each for each in app.window.findChildren(QDialog) if each.windowTitle() == "Agreement")
     assert report.findChild(ItemTable).items[0][:2] == ["Al", "transcription"]
-
-
-def test_a_point_on_the_chart_plays_its_vowel_whose_track_can_be_redrawn(app, small):
-    app.open(small).press("Ctrl+M")
-    app.wait()
-    chart = app.window.side.content("Vowels")
-    chart.speaker.setCurrentText("rms")
-    app.qtbot.wait(100)
-    vowel, place = sorted(chart._places.items(), key=lambda item: item[1][1])[-3]
-    spot = chart.plot.mapFromScene(chart.plot.getViewBox().mapViewToScene(QPoint(*map(round, place)).toPointF()))
-    QTest.mouseClick(chart.plot.viewport(), LEFT, pos=spot)
-    assert chart.editor.vowel is vowel
-    assert app.played[-1].spans == [vowel.token.span]
-
-    canvas = chart.editor.canvas
-    box, _, xs, top = canvas._geometry()
-    target = vowel.frequencies[10, 1] + 200
-    left, right = (QPoint(round(xs[n]), round(box.bottom() - target / top * box.height())) for n in (8, 12))
-    QTest.mousePress(canvas, LEFT, pos=left)
-    QTest.mouseMove(canvas, right)
-    QTest.mouseRelease(canvas, LEFT, pos=right)
-    (row,) = [row for row in measure(small) if row["corrected"]]
-    assert (row["start"], row["F2_50"]) == (vowel.token.span[0], pytest.approx(target, abs=30))
-    chart.editor.candidate.activated.emit(0)
-    chart.editor.excluded.click()
-    assert [(row["corrected"], row["start"]) for row in measure(small) if row["excluded"]] == [(0, vowel.token.span[0])]
-    chart.scale.setCurrentText("Lobanov")
-    assert abs(chart._places[vowel]).max() < 5

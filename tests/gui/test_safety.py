@@ -61,7 +61,7 @@ def longest_stall(app, action):
 
 def export_vowels(app, path):
     app.chosen = path
-    app.push(app.window.side.content("Vowels"), "Table…")
+    app.push(app.window.measuring.view, "Table…")
     app.form().accept()
     app.wait()
 
@@ -72,11 +72,10 @@ def export_vowels(app, path):
 def test_the_vowel_table_and_figure_follow_edits_made_since_the_chart_was_drawn(editor, tmp_path):
     editor.run("measure")
     editor.wait()
-    chart = editor.window.side.content("Vowels")
+    chart = editor.window.measuring.view
     move(editor, 1, 2, 1.2)
-    assert chart.stale.isVisible()
     export_vowels(editor, tmp_path / "vowels.csv")
-    assert (list(pd.read_csv(editor.chosen).start), chart.stale.isVisible()) == ([1.2, 1], False)
+    assert list(pd.read_csv(editor.chosen).start) == [1.2, 1]
 
     grid, editor.chosen = tmp_path / "b.TextGrid", tmp_path / "chart.svg"
     grid.write_text(grid.read_text().replace('"iy"', '"uw"'))
@@ -88,10 +87,12 @@ def test_the_vowel_table_and_figure_follow_edits_made_since_the_chart_was_drawn(
 def test_the_chart_says_why_a_speaker_has_no_normalised_values(app, tmp_path):
     app.open(labelled(tmp_path, WORDS, PHONES, names="a")).run("measure")
     app.wait()
-    chart = app.window.side.content("Vowels")
+    chart = app.window.measuring.view
     assert not chart.left_out.isVisible()
-    chart.scale.setCurrentText("Lobanov")
-    assert (chart.left_out.isVisible(), chart.left_out.text()[:21]) == (True, "No Lobanov values for")
+    chart.controls.scale.setCurrentText("Lobanov")
+    chart.draw()
+    assert (chart.left_out.isVisible(), chart.left_out.text()[:21]) == (True, "Tokens with no value ")
+    assert "the speaker has too few tokens" in next(iter(chart.rows.values()))["undefined"]
 
 
 def test_hits_are_measured_cut_out_and_replaced_as_they_are_now(editor, tmp_path):
@@ -116,18 +117,6 @@ def test_hits_are_measured_cut_out_and_replaced_as_they_are_now(editor, tmp_path
     assert spoken(editor.state.annotation["phones"])[1] == (1.4, 1.5, "ih")
     editor.run("save_all")
     assert [read_annotation(tmp_path / f"{name}.TextGrid")["phones"].labels[2].text for name in "ab"] == ["ih", "ih"]
-
-
-def test_hits_are_measured_with_the_pitch_settings_on_screen(editor, tmp_path):
-    panel, preferences, means = search(editor, "iy"), editor.window.preferences, []
-    for ceiling in (600, 100):
-        changes = {"pitch_floor": 50, "pitch_ceiling": ceiling}
-        preferences.set(analysis=preferences.values.analysis.model_copy(update=changes))
-        editor.chosen = tmp_path / f"{ceiling}.csv"
-        panel.export_table()
-        editor.wait()
-        means.append(pd.read_csv(editor.chosen).f0_mean[0])
-    assert means == pytest.approx([125, 62.5], abs=1)
 
 
 # Who made what
@@ -268,7 +257,7 @@ def test_an_earlier_version_is_described_and_restored_as_an_edit(editor, tmp_pat
 def test_every_export_refuses_a_strangers_file_in_plain_words(editor, tmp_path):
     editor.run("measure")
     panel = search(editor, "iy")
-    chart = editor.window.side.content("Vowels")
+    chart = editor.window.measuring.view
     editor.click(1, "words")
 
     def through_form(command):

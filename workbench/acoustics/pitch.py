@@ -22,6 +22,22 @@ class Pitch:
     times: Array
     frequencies: Array  # Hz; NaN where unvoiced
 
+    def between(self, start: float, end: float) -> "Pitch":
+        inside = slice(self.times.searchsorted(start), self.times.searchsorted(end, "right"))
+        return Pitch(self.times[inside], self.frequencies[inside])
+
+    def at(self, times: Array) -> Array:
+        """The f0 between the frames on either side; or the nearer one's, where the other is unvoiced or far off."""
+        if not len(self.times):
+            return np.full(len(times), np.nan)
+        places = np.interp(times, self.times, np.arange(len(self.times)))
+        nearest, between = (
+            self.frequencies[np.ceil(places - 0.501).astype(int)],
+            np.interp(times, self.times, self.frequencies),
+        )
+        before, after = (self.frequencies[side(places).astype(int)] for side in (np.floor, np.ceil))
+        return np.where(np.abs(np.log(after / before)) < 0.3, between, nearest)
+
 
 def pitch(
     sound: Sound,
@@ -65,6 +81,23 @@ def pitch(
     in_blocks(analyse, len(times), 512)
     scale = 0.01 / step
     return Pitch(times, _best_path(frequencies, strengths, jump_cost * scale, voicing_change_cost * scale))
+
+
+def filtered_pitch(
+    sound: Sound, *, step: float = 0.015, floor: float = 50, top: float = 800, peak: float | None = None
+) -> Pitch:
+    """Praat's filtered autocorrelation, at its defaults: a Gaussian low-pass filter leaves 3% of what lies at `top`.
+
+    `peak` is the unfiltered recording's, for an excerpt of one.
+    """
+    length = scipy.fft.next_fast_len(len(sound.samples) + 256, real=True)
+    gains = 0.03 ** ((scipy.fft.rfftfreq(length, 1 / sound.rate) / top) ** 2)
+    samples = scipy.fft.irfft(scipy.fft.rfft(sound.samples, length) * gains.astype(np.float32), length)
+    filtered = Sound(samples[: len(sound.samples)], sound.rate, sound.start)
+    if peak:
+        peak *= float(np.abs(filtered.samples).max(initial=0) / (np.abs(sound.samples).max(initial=0) + 1e-20))
+    thresholds = {"silence_threshold": 0.09, "voicing_threshold": 0.5, "octave_cost": 0.055}
+    return pitch(filtered, step=step, floor=floor, ceiling=top, peak=peak, **thresholds)
 
 
 def _autocorrelation(frames: Array) -> Array:

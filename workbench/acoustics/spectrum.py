@@ -1,6 +1,7 @@
 """The spectrum of one stretch of sound: slices, LPC envelopes and spectral moments."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,15 @@ class Spectrum:
         """Of frequency, weighted by power."""
         if not self.power.any():
             return Moments(np.nan, np.nan, np.nan, np.nan)
-        centre = np.average(self.frequencies, weights=self.power)
-        second, third, fourth = (np.average((self.frequencies - centre) ** n, weights=self.power) for n in (2, 3, 4))
+        shares = self.power / self.power.sum(dtype=float)
+        centre = float(shares @ self.frequencies)
+        squares = np.square(away := self.frequencies - centre)
+        second, third, fourth = shares @ squares, shares @ (squares * away), shares @ (squares * squares)
         return Moments(centre, second**0.5, third / second**1.5, fourth / second**2 - 3)
+
+    def band(self, low: float, high: float) -> "Spectrum":
+        inside = slice(self.frequencies.searchsorted(low), self.frequencies.searchsorted(high, "right"))
+        return Spectrum(self.frequencies[inside], self.power[inside])
 
 
 def spectrum(sound: Sound) -> Spectrum:
@@ -38,6 +45,22 @@ def spectrum(sound: Sound) -> Spectrum:
     samples = (sound.samples - sound.samples.mean()) * window if len(window) else np.zeros(1)
     power = np.abs(scipy.fft.rfft(samples, length)) ** 2 * 2 / (sound.rate * (window @ window or 1))
     return Spectrum(scipy.fft.rfftfreq(length, 1 / sound.rate), power)
+
+
+@lru_cache(maxsize=32)
+def _tapers(size: int) -> Array:
+    from scipy.signal.windows import dpss
+
+    return dpss(size, 4, 7).astype(np.float32)
+
+
+def multitaper_spectra(sound: Sound, times: Array, window: float) -> list[Spectrum]:
+    """Of `window` seconds round each time, averaged over seven Slepian tapers with a time-bandwidth product of 4."""
+    frames = sound.frames(times, max(16, round(window * sound.rate)))
+    frames -= frames.mean(axis=1, keepdims=True)
+    length = scipy.fft.next_fast_len(frames.shape[1], real=True)
+    powers = np.square(np.abs(scipy.fft.rfft(frames[:, None] * _tapers(frames.shape[1]), length))).mean(axis=1)
+    return [Spectrum(scipy.fft.rfftfreq(length, 1 / sound.rate), 2 * own / sound.rate) for own in powers.astype(float)]
 
 
 def envelope(sound: Sound, *, count: int = 5, ceiling: float = 5500) -> Spectrum:

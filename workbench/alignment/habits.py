@@ -26,7 +26,7 @@ def boundary_kind(before: str, after: str) -> str:
     return " | ".join("closure" if ipa.UNRELEASED in phone else ipa.manner(phone) for phone in (before, after))
 
 
-def _usual(seconds: Sequence[float]) -> float:
+def usual_miss(seconds: Sequence[float]) -> float:
     """The median, as far as the misses are many and agree. Those that go both ways are errors, not a habit."""
     if len(seconds) <= _CHANCE:
         return 0.0
@@ -37,10 +37,10 @@ def _usual(seconds: Sequence[float]) -> float:
 def habits_after(misses: Sequence[Miss], habits: Mapping[str, float]) -> dict[str, float]:
     """A model's habits, changed so as to make up for what it missed with them."""
     misses = [miss for miss in misses if abs(miss.seconds) < _FARTHEST]
-    common, by_kind = _usual([miss.seconds for miss in misses]), defaultdict(list)
+    common, by_kind = usual_miss([miss.seconds for miss in misses]), defaultdict(list)
     for kind, seconds in misses:
         by_kind[kind].append(seconds - common)
-    changes = {_EVERY: common} | {kind: _usual(own) for kind, own in by_kind.items()}
+    changes = {_EVERY: common} | {kind: usual_miss(own) for kind, own in by_kind.items()}
     return {kind: round(habits.get(kind, 0.0) + changes.get(kind, 0.0), 4) for kind in {**habits, **changes}}
 
 

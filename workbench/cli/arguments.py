@@ -19,6 +19,14 @@ Words = Annotated[Path | None, Option(metavar="LIST", help="A file of words, one
 Language = Annotated[str | None, Option(metavar="CODE", help="A code or an English name, such as en-gb or French.")]
 Labels = Annotated[str, Option(metavar="SOURCE", help="Vowel labels: transcription, listeners, or one listener.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Sets = Annotated[
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="S",
+        help="vowels, stops, voice, pitch, fricatives, spectrum or FILE.py:FUNCTION; may be repeated.",
+    ),
+]
 OwnTier = Annotated[
     str | None, Option("--tier", metavar="NAME", help="Teach this tier of your own, from its examples.")
 ]

@@ -20,6 +20,7 @@ from workbench.cli.arguments import (
     OwnTier,
     Recordings,
     Scheduler,
+    Sets,
     Words,
 )
 from workbench.cli.terminal import show_tables, working
@@ -256,12 +257,47 @@ def download(
 def measure(
     path: Recordings,
     out: OutTable,
+    sets: Sets = None,
+    tier: Annotated[str, Option(metavar="NAME", help="Measure this tier's labels, instead of phones.")] = "",
+    points: Annotated[int, Option(metavar="N", min=0, help="Points in each pitch contour and fricative.")] = 0,
+    unlabelled: Annotated[bool, Option("--unlabelled", help="Also find vowels where there are no phones.")] = False,
     tracks: Annotated[bool, Option("--tracks", help="Give a row for every 5% of each vowel.")] = False,
+    summary: Annotated[Path | None, Option(metavar="CSV", help="Also write each speaker's vowel summary.")] = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Measure each vowel's formants, pitch and duration."""
+    """Measure vowels, or stops, voice quality, pitch contours or fricatives."""
     with working() as progress:
-        workbench.measure(path, tracks=tracks, out=out, scheduler=scheduler, progress=progress)
+        workbench.measure(
+            path,
+            sets=sets or (),
+            tier=tier,
+            points=points,
+            unlabelled=unlabelled,
+            tracks=tracks,
+            out=out,
+            summary=summary,
+            scheduler=scheduler,
+            progress=progress,
+        )
+
+
+@app.command()
+def vot(path: Recordings) -> None:
+    """Propose each stop's VOT on a tier, in place, to be corrected and then measured."""
+    with working() as progress:
+        typer.echo(f"Recordings with proposals on the tier “vot”: {workbench.propose_vots(path, progress=progress):,}")
+
+
+@app.command()
+def track(
+    path: Recordings,
+    out: OutTable,
+    pitch_tiers: Annotated[Path | None, Option(metavar="DIR", help="Also write a PitchTier for each.")] = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Give f0, formants, intensity and voice measures every 5 ms."""
+    with working() as progress:
+        workbench.track(path, out=out, pitch_tiers=pitch_tiers, scheduler=scheduler, progress=progress)
 
 
 @app.command()
@@ -321,6 +357,7 @@ def search(
     tier: Annotated[str, Option(help="Search only this tier.")] = "",
     context: Annotated[str, Option(metavar="PATTERN", help="What a label around it must match.")] = "",
     context_tier: Annotated[str, Option(help="The tier of that label.")] = "",
+    sets: Sets = None,
     audio: Annotated[Path | None, Option(metavar="DIR", help="Also write each hit as audio with labels.")] = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -332,6 +369,7 @@ def search(
             tier=tier,
             context=context,
             context_tier=context_tier,
+            sets=sets or (),
             out=out,
             audio=audio,
             scheduler=scheduler,

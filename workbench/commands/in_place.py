@@ -9,7 +9,8 @@ from workbench.alignment.splicing import only_around
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.results import is_protected
 from workbench.commands.align import corpus_aligner, has_phones, note_left_alone, note_slips, note_unknown_words
-from workbench.commands.inputs import PathLike, chosen_model
+from workbench.commands.inputs import CorpusLike, PathLike, as_corpus, chosen_model, reporting
+from workbench.commands.propose_vot import vot_proposals
 from workbench.commands.refresh import with_proposals
 from workbench.commands.teach import proposals
 from workbench.corpus.batch import Batch
@@ -17,6 +18,8 @@ from workbench.corpus.corpus import Corpus
 from workbench.corpus.label_files import Stored
 from workbench.corpus.recordings import Recording
 from workbench.corpus.turns import turns
+from workbench.datasets.utterances import read_utterances
+from workbench.measurements.vot_tier import learnt_finder
 from workbench.progress import Progress
 from workbench.storage import place_to_write
 from workbench.teaching.model import TaughtModel
@@ -66,12 +69,29 @@ def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress
 
 def propose_in_place(corpus: Corpus, model: TaughtModel, progress: Progress) -> int:
     """Fill the unfinished parts of a taught tier in every recording, and return in how many that was."""
+    return _propose(corpus, lambda recording, part: proposals(corpus, recording, model, part), model.state(), progress)
+
+
+def propose_vots(path: CorpusLike, *, progress: Progress | None = None) -> int:
+    """Put each stop's VOT on a tier `vot` in place, round what people have marked; return in how many recordings."""
+    corpus = as_corpus(path)
+    with reporting(progress) as progress:
+        finder, _ = learnt_finder(read_utterances(corpus, progress.part(0, 0.1)), corpus.conventions.phone_set)
+        return _propose(
+            corpus, lambda each, part: vot_proposals(corpus, each, finder, part), finder, progress.part(0.1, 1)
+        )
+
+
+def _propose(
+    corpus: Corpus, propose: Callable[[Recording, Progress], list[Tier]], model: object, progress: Progress
+) -> int:
+    """`model` stands for all that the proposals depend on."""
 
     def one(recording: Recording, progress: Progress) -> list[Tier]:
         if recording.place in corpus.labels.unsaved:
             progress.note(f"{recording.name} has unsaved edits, so it was left as it is.")
             return []
-        return proposals(corpus, recording, model, progress)
+        return propose(recording, progress)
 
     def write(recording: Recording, tiers: list[Tier]) -> None:
         def change(stored: Stored) -> Stored:
@@ -80,7 +100,7 @@ def propose_in_place(corpus: Corpus, model: TaughtModel, progress: Progress) -> 
         if tiers:
             corpus.labels.update(recording, change, "recognising")
 
-    with Batch(corpus, [model.state()]) as batch:
+    with Batch(corpus, [model]) as batch:
         return sum(map(bool, batch.each_recording(one, progress, "Labelling", write).values()))
 
 

@@ -13,12 +13,14 @@ from workbench.annotation.finished import is_within, opened_to
 from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Annotation, Role, Tier, start_of
 from workbench.annotation.results import counterpart, holds_work, model_tier, with_results
+from workbench.commands.propose_vot import vot_proposals
 from workbench.commands.teach import proposals
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.label_files import label_stamp
 from workbench.corpus.recordings import Recording
 from workbench.datasets.utterances import Utterance, utterances_in
 from workbench.errors import FileError
+from workbench.measurements import vot_tier
 from workbench.progress import Progress
 from workbench.teaching.lessons import lessons_in
 from workbench.teaching.model import TaughtModel
@@ -110,6 +112,11 @@ class Learner:
         if tier.role is Role.PHONES:
             model = self.aligner(corpus, recording, progress.part(0, 0.7))
             return retimed_in(corpus, recording, tier.speaker, model, span, cursor, progress.part(0.7, 1))
+        if tier.model == vot_tier.MODEL:
+            corrected = self._corrected(corpus, recording, progress)
+            finder, _ = vot_tier.learnt_finder(corrected, corpus.conventions.phone_set)
+            results = vot_proposals(corpus, recording, finder, progress, span)
+            return with_proposals(annotation, [each for each in results if each.name == name], span, cursor)
         lessons = [
             each for each in lessons_in(self._corrected(corpus, recording, progress), tier.bare_name) if each.finished
         ]

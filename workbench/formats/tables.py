@@ -7,6 +7,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+import numpy as np
+
+from workbench.acoustics.sound import Array
 from workbench.errors import ContentError, FileError, UsageError, blaming
 from workbench.formats.labels import FORMATS
 from workbench.formats.media_names import AUDIO_SUFFIXES
@@ -20,7 +24,7 @@ TOKEN_COLUMNS = ("file", "start", "end", "label")  # Every table of tokens start
 # What a spreadsheet would calculate. A lone sign is text there, and @ starts a formula only with a call or a link.
 _FORMULA = re.compile(r"\s*(?:=.|[+-].*[^\s+-]|@.*[(|!])", re.DOTALL)
 _NEVER_TABLES = {*AUDIO_SUFFIXES, *FORMATS, ".toml", ".model", ".json"} - {".txt"}
-_MAX_SHEET_ROWS = 1_048_575
+_MAX_SHEET_ROWS, _ROWS_AT_ONCE = 1_048_575, 5000
 
 
 def write_table(rows: Sequence[Row], path: Path, first_columns: Sequence[str] = ()) -> None:
@@ -32,8 +36,43 @@ def write_table(rows: Sequence[Row], path: Path, first_columns: Sequence[str] = 
         return
     text = io.StringIO()
     writer = csv.writer(text, delimiter=_delimiter(path), lineterminator="\n")
-    writer.writerows([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in table)
+    writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in table)
     write_output(path, text.getvalue(), _opening(path, columns))
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def write_columns(files: Mapping[str, Mapping[str, Array]], decimals: Mapping[str, int], path: Path) -> None:
+    """Write each file's columns of numbers, after a column of its name. This is far quicker than writing rows."""
+    names, delimiter = ["file", *decimals], _delimiter(path)
+    if path.suffix.lower() == ".xlsx":
+        _check_sheet(sum(len(own[names[1]]) for own in files.values()))
+        rounded = {
+            file: [own[name].astype(float).round(n).tolist() for name, n in decimals.items()]
+            for file, own in files.items()
+        }
+        write_table(
+            [
+                dict(zip(names, (file, *row), strict=True))
+                for file, own in rounded.items()
+                for row in zip(*own, strict=True)
+            ],
+            path,
+        )
+        return
+    content = bytearray(f"{delimiter.join(names)}\n".encode())
+    for file, own in files.items():
+        csv.writer(name := io.StringIO(), delimiter=delimiter, lineterminator=delimiter).writerow([_as_text(file)])
+        for first in range(0, len(own[names[1]]), _ROWS_AT_ONCE):
+            block = np.column_stack(
+                [own[column][first : first + _ROWS_AT_ONCE].astype(float).round(n) for column, n in decimals.items()]
+            )
+            numbers = msgspec.json.encode(block.tolist())[2:-2].replace(b"null", b"").replace(b",", delimiter.encode())
+            opening = name.getvalue().encode()
+            content += opening + numbers.replace(f"]{delimiter}[".encode(), b"\n" + opening) + b"\n"
+    write_output(path, bytes(content), _opening(path, names))
 
 
 def check_table(path: Path, first_columns: Sequence[str]) -> list[str]:
@@ -60,11 +99,15 @@ def _rounded(cell: Cell) -> Cell:
     return float(f"{cell:.6g}") if abs(cell) < 0.1 else round(float(cell), 7)
 
 
+def _check_sheet(rows: int) -> None:
+    if rows > _MAX_SHEET_ROWS:
+        raise UsageError(f"A spreadsheet holds at most {_MAX_SHEET_ROWS:,} rows; write CSV instead.")
+
+
 def _workbook(table: list[list[Cell]]) -> bytes:
     import xlsxwriter
 
-    if len(table) > _MAX_SHEET_ROWS:
-        raise UsageError(f"A spreadsheet holds at most {_MAX_SHEET_ROWS:,} rows; write CSV instead.")
+    _check_sheet(len(table))
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         sheet = book.add_worksheet()

@@ -25,6 +25,8 @@ from workbench.gui.help.commands import help_commands, show_manual
 from workbench.gui.importing.commands import import_commands
 from workbench.gui.learning.commands import LiveLearning
 from workbench.gui.listening.commands import listening_commands
+from workbench.gui.measuring.commands import Measuring
+from workbench.gui.measuring.pitch_commands import PitchCorrecting
 from workbench.gui.models.panel import ModelsPanel
 from workbench.gui.pronunciations.panel import PronunciationPanel
 from workbench.gui.recognition.commands import Recognition
@@ -40,12 +42,11 @@ from workbench.gui.shell.side_panel import SidePanel
 from workbench.gui.shell.tasks import Tasks
 from workbench.gui.studio.commands import Studio
 from workbench.gui.training.commands import Training
-from workbench.gui.vowels.commands import VowelStudies
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.builders import button, configured, empty_state, menu_text
 from workbench.playback.devices import DeviceError
 
-_MENUS = "File Edit View Play Select Boundary Tier Corpus Record Align Recognise Vowels Help"
+_MENUS = "File Edit View Play Select Boundary Tier Corpus Record Align Recognise Measure Vowels Help"
 _TOOLS = (
     "open_folder new_session save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
     "show_pitch show_formants show_intensity analysis_settings | find align_here measure"
@@ -85,7 +86,8 @@ class MainWindow(QMainWindow):
         self.corpus_list = CorpusList(session, navigator, tasks)
         self.training = Training(session, navigator, side, tasks, messages, partial(show_manual, self, "tutorial.md"))
         self.recognition = Recognition(session, self.editor.state, tasks, messages)
-        self.vowel_studies = VowelStudies(session, navigator, side, tasks, messages)
+        self.measuring = Measuring(session, navigator, side, tasks, messages)
+        self.pitch = PitchCorrecting(session, self.editor.state, tasks, messages, self.measuring.note_change)
         self.aligning = Aligning(session, self.editor, tasks, messages)
         self.comparing = Comparing(session, tasks, messages)
         self.studio = Studio(session, navigator, tasks, messages, self.files.open)
@@ -114,7 +116,7 @@ class MainWindow(QMainWindow):
         yield from export_commands(editor, tasks, messages, self.files.save_to_elan)
         yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
         yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
-        for feature in (self.search, self.training, self.models, self.recognition, self.vowel_studies):
+        for feature in (self.search, self.training, self.models, self.recognition, self.measuring, self.pitch):
             yield from feature.commands()
         yield from listening_commands(session, editor, tasks, messages)
         yield from (*self.aligning.commands(), *self.learning.commands(), *self.review.commands())

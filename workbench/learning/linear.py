@@ -53,12 +53,20 @@ def fit_classifier(rows: Array, classes: Array, count: int, emphasis: Array, wei
     return _fitted(rows, emphasis, count, loss)
 
 
-def fit_picker(groups: Sequence[Array], wanted: Sequence[Array], emphasis: Array) -> Linear:
-    """One score a row, whose softmax within each group is as near as may be to that group's `wanted` shares."""
+def fit_picker(
+    groups: Sequence[Array], wanted: Sequence[Array], emphasis: Array, start: Linear | None = None
+) -> Linear:
+    """One score a row, whose softmax within each group is as near as may be to that group's `wanted` shares.
+
+    With `start`, it departs from that picker only as far as the examples warrant.
+    """
+    rows = np.vstack(groups)
+    known = start.scores(rows) if start else 0
     edges, shares = np.cumsum([len(group) for group in groups])[:-1], np.concatenate(wanted).astype(np.float32)
 
     def loss(scores: Array) -> tuple[float, Array]:
-        found = np.concatenate([softmax(own) for own in np.split(scores[:, 0], edges)])
+        found = np.concatenate([softmax(own) for own in np.split((scores + known)[:, 0], edges)])
         return -float(shares @ np.log(found + 1e-30)), (found - shares)[:, None]
 
-    return _fitted(np.vstack(groups), emphasis, 1, loss)
+    found = _fitted(rows, emphasis, 1, loss)
+    return Linear(found.weights + start.weights, found.biases) if start else found

@@ -9,10 +9,11 @@ from scipy.ndimage import uniform_filter1d
 from scipy.special import log_softmax, softmax
 
 from workbench.acoustics.sound import Array
+from workbench.acoustics.steps import MS
 from workbench.annotation.label import Span
 from workbench.formats.model_file import State
 from workbench.learning.linear import Linear, fit_picker
-from workbench.teaching.inputs import MS, Hearer
+from workbench.teaching.inputs import Hearer
 
 # These were chosen on AutoVOT's tutorial data, which the benchmark scores.
 _EMPHASIS, _HABIT_WEIGHT, _LENGTH_WEIGHT, _CROWD = 0.15, 0.5, 0.5, 9
@@ -77,13 +78,13 @@ class EdgePlacer:
             times.append(own)
             logs.append(log_softmax(picker.scores(sighting.hearer.fine(own))[:, 0] + _HABIT_WEIGHT * usual))
         if len(times) == 1:
-            time, confidence = _best(times[0], np.exp(logs[0]))
+            time, confidence = best_time(times[0], np.exp(logs[0]))
             return Placed(time, time, confidence)
         lengths = times[1][None, :] - times[0][:, None]
         unusual = (np.log(lengths.clip(MS)) - self.length[0]) ** 2 / (2 * self.length[1] ** 2)
         joint = softmax(np.where(lengths > MS, logs[0][:, None] + logs[1] - _LENGTH_WEIGHT * unusual, -1e9))
-        start, first = _best(times[0], joint.sum(axis=1))
-        end, second = _best(times[1], joint.sum(axis=0) * (times[1] > start + MS) + 1e-30)
+        start, first = best_time(times[0], joint.sum(axis=1))
+        end, second = best_time(times[1], joint.sum(axis=0) * (times[1] > start + MS) + 1e-30)
         return Placed(start, max(end, start + 2 * MS), min(first, second))
 
     @classmethod
@@ -102,7 +103,7 @@ def _habit(anchors: Array, times: Array) -> tuple[float, float, float]:
     return share, offset, spread + 0.008
 
 
-def _best(times: Array, probabilities: Array) -> tuple[float, float]:
+def best_time(times: Array, probabilities: Array) -> tuple[float, float]:
     """The time that is likeliest to be nearly right, and how likely it is to be close."""
     shares = probabilities / probabilities.sum()
     middle = np.searchsorted(shares.cumsum(), 0.5).clip(max=len(times) - 1)

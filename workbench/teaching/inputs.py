@@ -1,14 +1,10 @@
 """What taught models hear: 10 ms frames of the encoder and the voice, and the sound's fine steps at each 1 ms."""
 
-from collections.abc import Iterator
-from functools import cache
-
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
-from workbench.acoustics import front_ends
 from workbench.acoustics.front_ends import RATE, STEP
 from workbench.acoustics.sound import Array, Sound
+from workbench.acoustics.steps import REACH, fine_steps
 from workbench.acoustics.voice_frames import PITCH, VOICED, voice_frames
 from workbench.alignment.shipped import shipped_phone_model
 from workbench.encoders import frames
@@ -17,10 +13,7 @@ from workbench.formats.audio import AudioFile
 from workbench.phonetics import ipa
 
 FRONT_END = "compact"
-MS = 0.001
 _MARGIN = 50  # The voice is analysed with so many frames on each side of a piece.
-_BANDS = ((60, 450), (450, 1100), (1100, 2500), (2500, 4500), (4500, 7800))
-_SCALES = (2, 4, 8, 16, 32)  # A step compares so many ms on either side.
 _MANNERS = (("",), ("closure",), ("stop",), ("fricative",), ("nasal",), ("vowel", "approximant", "lateral"))
 
 
@@ -79,33 +72,13 @@ class Hearer:
 
     def fine(self, times: Array) -> Array:
         """(times, features) for consecutive ms: how each band, and each manner of sound, changes there."""
-        reach = max(_SCALES)
-        wider = times[0] + MS * np.arange(-reach, len(times) + reach)
-        sound = self.audio.read(wider[0] - 0.02, wider[-1] + 0.02)
-        levels = np.log(front_ends.band_powers(sound, _filters(), 0.004, wider) + 1e-11)
-        levels = np.maximum(levels - levels.max(axis=0), -11)
-        parts = [*_steps(levels, reach), *_steps(maximum_filter1d(levels, 9, axis=0), reach)]
-        grid = (np.arange(int(wider[0] / STEP) - 2, int(wider[-1] / STEP) + 2) + 0.5) * STEP
+        parts = [fine_steps(self.audio.read(times[0] - REACH, times[-1] + REACH), times)]
+        grid = (np.arange(int(times[0] / STEP) - 5, int(times[-1] / STEP) + 5) + 0.5) * STEP
         heard = self.at("manners", grid)
         for shift in (-0.012, 0.0, 0.012):
             parts += [np.interp(times + shift, grid, column)[:, None] for column in heard[:, :-1].T]
         onsets = np.interp(times, grid - STEP / 2, heard[:, -1])[:, None]
         return np.hstack([*parts, onsets], dtype=np.float32)
-
-
-def _steps(levels: Array, reach: int) -> Iterator[Array]:
-    """At each scale the rise and the fall of each band, and at one its level before and after."""
-    sums, at = np.vstack([0 * levels[:1], levels.cumsum(axis=0)]), np.arange(reach, len(levels) - reach)
-    for scale in _SCALES:
-        before, after = (sums[at] - sums[at - scale]) / scale, (sums[at + scale] - sums[at]) / scale
-        yield from (np.sqrt((after - before).clip(0)), np.sqrt((before - after).clip(0)))
-        yield from (before, after) if scale == _SCALES[2] else ()
-
-
-@cache
-def _filters() -> Array:
-    hertz = np.fft.rfftfreq(512, 1 / RATE)
-    return np.array([(hertz >= low) & (hertz < high) for low, high in _BANDS], np.float32).T
 
 
 def _manners(encoded: Array) -> Array:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from workbench.acoustics.steps import MS
 from workbench.annotation.finished import TAUGHT_BY
 from workbench.annotation.label import Label, Source, Span
 from workbench.annotation.model import Tier
@@ -20,7 +21,7 @@ from workbench.progress import Progress
 from workbench.teaching.contexts import PHONES, Case, Selection, contexts_in
 from workbench.teaching.edges import EdgePlacer, Sighting
 from workbench.teaching.events import EventFinder
-from workbench.teaching.inputs import FRONT_END, MS, Hearer
+from workbench.teaching.inputs import FRONT_END, Hearer
 from workbench.teaching.lessons import UNNAMED, Lesson
 from workbench.teaching.naming import Namer, describe
 from workbench.teaching.tasks import Kind, NeedsExamples, Task

@@ -19,7 +19,7 @@ from workbench.vowels.measurements import Span, measure_vowels, measurement_name
 from workbench.vowels.pairwise import held_out_parts, spread, standardised
 
 _ACOUSTIC_SHARE = 0.25  # of the variance that the classifier sees
-_STRENGTH = 100.0
+_STRENGTH = 20.0
 _SHAPES = np.array([[1 / 3, 1 / 3, 1 / 3], [-0.5, 0, 0.5]])  # a vowel's mean, and its change, from its thirds
 _CHANGE_WEIGHT = 0.5
 

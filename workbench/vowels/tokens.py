@@ -19,6 +19,7 @@ class Token:
     utterance: Utterance
     segment: Segment
     category: str  # by the transcription
+    tier: str = ""  # It is a label on this tier, or failing a name, a phone.
 
     @property
     def span(self) -> tuple[float, float]:

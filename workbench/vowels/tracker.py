@@ -91,10 +91,12 @@ class Candidates:
         return [Track(self.frequencies[i], self.bandwidths[i], float(self.ceilings[i]), 0.0) for i in chosen[:count]]
 
 
-def candidates(sound: Sound, start: float, end: float, f0: float) -> Candidates:
-    """`f0` is the vowel's pitch, or NaN."""
-    near = sound.part(start - _WINDOW - 0.01, end + _WINDOW + 0.01)
-    poles, ceilings = _analyses(near, start + (end - start) * POINTS / 100)
+def candidates(
+    sound: Sound, start: float, end: float, f0: float, window: float = _WINDOW, emphasis: float = 300
+) -> Candidates:
+    """`f0` is the vowel's pitch, or NaN. `window` is the effective one, and pre-emphasis starts at `emphasis` Hz."""
+    near = sound.part(start - window - 0.01, end + window + 0.01)
+    poles, ceilings = _analyses(near, start + (end - start) * POINTS / 100, window, emphasis)
     # Each analysis is a candidate twice: as it is, and without its lowest broad pole.
     broad = poles[..., 1] > _BROAD
     after_broad = broad.cumsum(axis=2)[..., :4, None] > 0
@@ -123,16 +125,16 @@ def candidates(sound: Sound, start: float, end: float, f0: float) -> Candidates:
     )
 
 
-def _analyses(sound: Sound, times: Array) -> tuple[Array, Array]:
+def _analyses(sound: Sound, times: Array, window: float, emphasis: float) -> tuple[Array, Array]:
     """(analyses, times, 6, 2) poles, and each analysis's ceiling as it would be for five formants."""
     sound = sound.resampled(16000) if sound.rate > 24000 else sound
     found, ceilings = [], []
     for ceiling in [c for c in range(3500, 8001, 500) if 2 * c <= sound.rate] or [int(sound.rate / 2)]:
-        band = emphasised(band_limited(sound, ceiling), 300)
+        band = emphasised(band_limited(sound, ceiling), emphasis)
         counts = [n for n in range(4 if sound.rate > 10000 else 3, 7) if _SPACINGS[0] <= ceiling / n <= _SPACINGS[1]]
         for count in counts or [3]:
             found.append(np.full((len(times), 6, 2), np.nan))
-            found[-1][:, :count] = resonances_at(band, times, count, _WINDOW)
+            found[-1][:, :count] = resonances_at(band, times, count, window)
             ceilings.append(ceiling * 5 / count)
     return np.array(found), np.array(ceilings)
 

@@ -8,12 +8,14 @@ from workbench.errors import WorkbenchError
 from workbench.gui.editor.label_field import LabelField
 from workbench.gui.editor.signal_painter import LONGEST_TRACKS
 from workbench.gui.editor.state import EditorState
+from workbench.gui.editor.tile_kinds import VOICE_READINGS
 from workbench.gui.editor.tiles import Tiles
 from workbench.gui.editor.view import EditorView
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.gui.widgets.builders import column, configured, label, menu_text, row
 from workbench.playback.player import Player, Playing
 
+_LONGEST_VOICE = 10  # Voice quality is read out for a selection of at most so many seconds.
 _SCROLL_STEPS = 1000  # The scroll bar has so many steps in a second.
 
 
@@ -153,12 +155,18 @@ class Editor(QWidget):
             return parts
 
         def reading(name: str, form: str, columns: slice = slice(0, 1)) -> list[str]:
-            values = self.tiles.reading(self.state.audio, name, shown.analysis, start, end)[columns]
+            values = self.tiles.reading(self.state.audio, name, shown.analysis, start, end, self.state.pitch_edits)[
+                columns
+            ]
             return [form.format(f"{v:.0f}" if np.isfinite(v) else "–", n + 1) for n, v in enumerate(values)]
 
         parts += reading("pitch", "pitch {} Hz") if shown.show_pitch else []
         parts += reading("formants", "F{1} {0}", slice(1, 5)) if shown.show_formants else []
         parts += reading("intensity", "{} dB") if shown.show_intensity else []
+        if shown.show_pulses and 0 < end - start <= _LONGEST_VOICE:
+            values = self.tiles.voice(self.state.audio, start, end, self.state.pitch_edits)
+            for (name, form), value in zip(VOICE_READINGS.items(), () if values is None else values, strict=False):
+                parts.append(f"{name} {form.format(value) if np.isfinite(value) else '–'}")
         is_wide = self.state.view[1] - self.state.view[0] > LONGEST_TRACKS
         if is_wide and len(parts) > 1:
             parts.append(f"(zoom in to {LONGEST_TRACKS} s to see tracks)")

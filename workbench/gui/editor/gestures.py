@@ -1,8 +1,9 @@
 """What the mouse does between a press and its release."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
+import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
 from workbench.acoustics.sound import nearest_zero_crossing
@@ -81,6 +82,30 @@ class Dragging:
 
     def finish(self) -> None:
         self.state.edit(self.state.annotation, "moving a boundary")
+
+
+@dataclass
+class Drawing:
+    """Drawing a stretch of f0 over the spectrogram. Going back over a part draws it again."""
+
+    state: EditorState
+    hertz: tuple[float, float]  # These lie at the bottom and the top.
+    line: list[QPointF]
+    points: list[tuple[float, float]] = field(default_factory=list)
+
+    def move(self, scene: Scene, position: QPointF, modifiers: Modifiers) -> None:
+        low, high = sorted((self.line[-1].x(), position.x()))
+        self.line = [*(each for each in self.line[:-1] if not low <= each.x() <= high), self.line[-1], position]
+        box, (bottom, top) = scene.spectrogram, self.hertz
+        shares = (min(max((box.bottom() - each.y()) / box.height(), 0), 1) for each in self.line)
+        pairs = zip(self.line, shares, strict=True)
+        self.points = sorted((scene.axis.time(each.x()), bottom * (top / bottom) ** share) for each, share in pairs)
+        self.state.moved.emit()
+
+    def finish(self) -> None:
+        if self.points and self.points[-1][0] - self.points[0][0] > 0.01:
+            self.state.pitch_drawn.emit(*np.transpose(self.points))
+        self.state.moved.emit()
 
 
 @dataclass

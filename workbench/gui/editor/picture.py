@@ -38,9 +38,12 @@ def paint_picture(
     small = QFont(font)
     small.setPointSizeF(font.pointSizeF() * 0.84)
     painter.setFont(small)
-    signal = SignalPainter(painter, scene.axis, state.audio, tiles, state.preferences.values, theme, density)
+    signal = SignalPainter(
+        painter, scene.axis, state.audio, tiles, state.preferences.values, theme, density, state.pitch_edits
+    )
     signal.spectrogram(scene.spectrogram)  # first, since over hours its tiles come far sooner
     signal.waveform(scene.waveform)
+    signal.pulses(scene.waveform)
     signal.tracks(scene.spectrogram)
     signal.ruler(scene.ruler)
     lanes = LanePainter(painter, scene.axis, theme, font, marks_sources=on_screen)

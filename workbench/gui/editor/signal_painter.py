@@ -11,14 +11,15 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from workbench.acoustics.sound import Array
 from workbench.formats.audio import AudioFile
 from workbench.gui.editor.scene import Axis, ticks
-from workbench.gui.editor.tile_kinds import STEPS_PER_DB, Spectra, Waveform
+from workbench.gui.editor.tile_kinds import NO_EDITS, STEPS_PER_DB, PitchEdits, Spectra, Waveform
 from workbench.gui.editor.tiles import Strip, Tiles
-from workbench.gui.shell.preferences import Preferences
-from workbench.gui.widgets.theme import LIGHT, Theme
+from workbench.gui.shell.preferences import Analysis, Preferences
+from workbench.gui.widgets.theme import LIGHT, Theme, tint
 
 LONGEST_TRACKS = 60  # seconds in view; beyond this tracks are an unreadable smear
+_LONGEST_PULSES = 3
 _FORMANT_RANGE = 40  # dB below the recording's peak, under which formants are not drawn
-_INTENSITY_RANGE = (30, 100)
+_INTENSITY_RANGE = (30.0, 100.0)
 Align = Qt.AlignmentFlag
 
 
@@ -32,6 +33,19 @@ def _colour_table(name: str, is_light: bool, top: int, dynamic_range: int, contr
     return (0xFF000000 + rgb @ [0x10000, 0x100, 1]).tolist()
 
 
+def pitch_axis(hertz: Array, settings: Analysis) -> tuple[float, float]:
+    """The settings' range, widened by half-octaves until it holds the f0 in view."""
+    voiced, low, high = (
+        hertz[np.isfinite(hertz)],
+        settings.pitch_floor,
+        max(settings.pitch_ceiling, settings.pitch_floor + 1),
+    )
+    below, above = (
+        np.ceil(2 * np.log2(ratio)) / 2 for ratio in (low / voiced.min(initial=low), voiced.max(initial=high) / high)
+    )
+    return float(low / 2**below), float(high * 2**above)
+
+
 @dataclass(frozen=True)
 class SignalPainter:
     painter: QPainter
@@ -41,6 +55,7 @@ class SignalPainter:
     preferences: Preferences
     theme: Theme
     density: float  # device pixels a unit
+    pitch_edits: PitchEdits = NO_EDITS
 
     @property
     def top_frequency(self) -> float:
@@ -114,14 +129,26 @@ class SignalPainter:
                 self._scale(box, low, high, [40, 60, 80], "{:.0f} dB", self.theme.intensity, on_right=True)
         if shown.show_pitch:
             rows = self._track("pitch")
-            low = settings.pitch_floor
-            high = max(settings.pitch_ceiling, settings.pitch_floor + 1)
-            self._curve(box, rows[:, 0], np.log(rows[:, 1] / low) / np.log(high / low), self.theme.pitch, 3)
+            low, high = pitch_axis(rows[:, 1], settings)
+            shares = np.log(rows[:, 1] / low) / np.log(high / low)
+            self._curve(box, rows[:, 0], shares, self.theme.pitch, 3)
+            if rows[:, 2].any():
+                self._curve(box, rows[:, 0], np.where(rows[:, 2], shares, np.nan), self.theme.good, 3)
             marks: list[float] = [f for f in (50, 100, 150, 200, 300, 500, 1000) if low * 1.05 < f < high / 1.05]
             self._scale(box, low, high, marks, "{:.0f}", self.theme.pitch, on_right=True, is_log=True)
 
+    def pulses(self, box: QRectF) -> None:
+        if self.preferences.show_pulses and self.axis.end - self.axis.start <= _LONGEST_PULSES:
+            self.painter.setPen(QPen(tint(self.theme.pitch, 150), 0))
+            places = self.axis.x(self._track("pulses")[:, 0])
+            # Pulses that are close together would hide the waveform, so they are then only ticks.
+            top = box.top() if len(places) < 2 or np.median(np.diff(places)) > 4 else box.bottom() - 6
+            self.painter.drawLines([QLineF(x, top, x, box.bottom()) for x in places.tolist()])
+
     def _track(self, name: str) -> Array:
-        return self.tiles.track(self.audio, name, self.preferences.analysis, self.axis.start, self.axis.end)
+        return self.tiles.track(
+            self.audio, name, self.preferences.analysis, self.axis.start, self.axis.end, self.pitch_edits
+        )
 
     def _dots(self, box: QRectF, times: Array, shares: Array, colour: str, size: float) -> None:
         """Drawn as hairline points side by side, which is many times faster than wide ones."""

@@ -14,7 +14,10 @@ from workbench.annotation.tiling import fitted
 from workbench.corpus.conventions import Conventions
 from workbench.corpus.document import Document
 from workbench.corpus.inventories import inventory
+from workbench.corpus.pitch_corrections import PitchCorrections
+from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
+from workbench.gui.editor.tile_kinds import NO_EDITS, PitchEdits
 from workbench.gui.session.lanes import Lane, arranged
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.phonetics.phone_sets import built_in
@@ -33,6 +36,7 @@ def _teaching(tier: Tier, annotation: Annotation) -> tuple[Span, ...]:
 class EditorState(QObject):
     opened = Signal()
     edited = Signal()
+    pitch_drawn = Signal(object, object)  # It carries the times and the Hz of a line that was drawn.
     selected = Signal()
     moved = Signal()  # Something has changed that only needs painting again.
 
@@ -47,6 +51,7 @@ class EditorState(QObject):
         self.listed_result = ""  # The selection was chosen from a list of the results in the lane with this title.
         self.lanes: list[Lane] = []
         self.every_lane: list[Lane] = []  # The hidden ones are here too.
+        self.pitch_edits = NO_EDITS
         self._conventions: Conventions | None = None
         self._results: list[Lane] = []
         self._preview: Annotation | None = None
@@ -60,6 +65,7 @@ class EditorState(QObject):
             self.audio: AudioFile = document.corpus.catalogue.audio(document.recording)
             self.view = self._earlier_view = (max(0.0, self.annotation.start), min(self.annotation.end, _FIRST_VIEW))
             self.selection = (self.view[0], self.view[0])
+            self.read_pitch_edits()
         self._arrange()
         self.opened.emit()
         self.selected.emit()
@@ -75,7 +81,17 @@ class EditorState(QObject):
 
     def use_channel(self, channel: int) -> None:
         self.audio = AudioFile(self.audio.path, channel)
+        self.read_pitch_edits()
         self.selected.emit()
+
+    def read_pitch_edits(self) -> None:
+        assert self.document
+        try:
+            edits = PitchCorrections(self.document.corpus.catalogue).of(self.document.recording, self.audio.channel)
+        except FileError as error:
+            edits, notice = (), f"Corrections to the pitch are not shown. {error}"
+            self.document.notices += [notice] * (notice not in self.document.notices)
+        self.pitch_edits = PitchEdits(edits) if edits else NO_EDITS
 
     # Labels
 

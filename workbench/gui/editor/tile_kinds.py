@@ -7,6 +7,7 @@ import numpy as np
 from workbench.acoustics.sound import Array
 from workbench.acoustics.spectrogram import short_time_spectrum
 from workbench.acoustics.windows import decibels
+from workbench.corpus.pitch_corrections import PitchEdit
 from workbench.formats.audio import AudioFile
 from workbench.gui.shell.preferences import Analysis
 
@@ -65,15 +66,53 @@ class Spectra:
         return ((decibels(power) - LOWEST_DB) * STEPS_PER_DB).clip(0, 255).astype(np.uint8).T[::-1].copy()
 
 
-def track_block(audio: AudioFile, name: str, settings: Analysis, number: int) -> Array:
+@dataclass(frozen=True, eq=False)
+class PitchEdits:
+    """A recording's corrections to its f0. Tiles are kept by this object's identity, which is quick to compare."""
+
+    edits: tuple[PitchEdit, ...] = ()
+
+
+NO_EDITS = PitchEdits()
+VOICE_READINGS = {"H1H2c": "{:.1f} dB", "CPP": "{:.1f} dB", "jitter": "{:.2f}%", "shimmer": "{:.2f}%"}
+
+
+def voice_readings(audio: AudioFile, start: float, end: float, own: PitchEdits) -> Array:
+    """A span's values of VOICE_READINGS, as `measure` finds them for a token on its own."""
+    from workbench.measurements.engine import measure_span
+
+    values = measure_span("voice", audio, start, end, own.edits)
+    return np.array([values[name] if isinstance(values[name], float) else np.nan for name in VOICE_READINGS])
+
+
+def _shared_block(audio: AudioFile, name: str, start: float, end: float, own: PitchEdits) -> Array:
+    """The pulses, or the f0 and whether a person gave it, as every table has them."""
+    from workbench.measurements.f0 import f0_between
+    from workbench.measurements.signal import Signal
+
+    if name == "pulses":
+        return Signal.around(audio, start, end, own.edits).pulses[:, None] * [1, 0, 0]
+    track = f0_between(audio, start, end, own.edits)
+    is_own = np.zeros(len(track.times))
+    for edit in own.edits:
+        is_own[(track.times >= edit.start) & (track.times <= edit.end)] = 1
+    return np.column_stack([track.times, track.frequencies, is_own])
+
+
+def track_block(audio: AudioFile, name: str, settings: Analysis, number: int, own: PitchEdits) -> Array:
     """Rows of a time and its values. Blocks lie on a fixed grid, so that no value depends on the view."""
     import workbench
 
     start, end = number * TRACK_BLOCK, (number + 1) * TRACK_BLOCK
+    if name == "pulses" or (name == "pitch" and settings.pitch_method == "automatic"):
+        return _within(_shared_block(audio, name, start, end, own), start, end)
     sound = audio.read(max(0, start - _TRACK_MARGIN), min(audio.duration, end + _TRACK_MARGIN))
     if name == "pitch":
-        track = workbench.pitch(sound, floor=settings.pitch_floor, ceiling=settings.pitch_ceiling, peak=audio.peak)
-        return _within(np.column_stack([track.times, track.frequencies]), start, end)
+        if settings.pitch_method == "Praat filtered":
+            track = workbench.filtered_pitch(sound, peak=audio.peak)
+        else:
+            track = workbench.pitch(sound, floor=settings.pitch_floor, ceiling=settings.pitch_ceiling, peak=audio.peak)
+        return _within(np.column_stack([track.times, track.frequencies, 0 * track.times]), start, end)
     loudness = workbench.intensity(sound, pitch_floor=settings.pitch_floor)
     if name == "formants":
         found = workbench.formants(

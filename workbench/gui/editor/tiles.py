@@ -13,7 +13,16 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.acoustics.sound import Array
 from workbench.formats.audio import AudioFile
-from workbench.gui.editor.tile_kinds import COLUMNS, TRACK_BLOCK, Spectra, Waveform, track_block
+from workbench.gui.editor.tile_kinds import (
+    COLUMNS,
+    NO_EDITS,
+    TRACK_BLOCK,
+    PitchEdits,
+    Spectra,
+    Waveform,
+    track_block,
+    voice_readings,
+)
 from workbench.gui.shell.preferences import Analysis
 
 
@@ -129,19 +138,32 @@ class Tiles(QObject):
         halves = [self._get(0, (audio, kind, level - 1, 2 * number + half), None) for half in (0, 1)]
         return np.hstack([kind.blank(audio) if half is None else half for half in halves])[:, ::2]
 
-    def track(self, audio: AudioFile, name: str, settings: Analysis, start: float, end: float) -> Array:
-        """Rows of a time and then: "pitch" in Hz; "intensity" in dB; or for "formants", dB below the peak and Hz."""
+    def voice(self, audio: AudioFile, start: float, end: float, own: PitchEdits) -> Array | None:
+        """A span's voice read-outs, once they are ready."""
+        return self._get(1, (audio, start, end, own), partial(voice_readings, audio, start, end, own))
+
+    def track(
+        self, audio: AudioFile, name: str, settings: Analysis, start: float, end: float, own: PitchEdits = NO_EDITS
+    ) -> Array:
+        """Rows of a time, which is all for "pulses", and then the track's values.
+
+        "pitch" has Hz, and 1 where a person gave it; "intensity" has dB; "formants" has dB below the peak, and Hz.
+        """
         relevant = settings.pitch_floor, settings.pitch_ceiling, settings.formant_ceiling, settings.formant_count
+        method = settings.pitch_method, own if name in ("pitch", "pulses") else None
         numbers = range(int(max(0, start) // TRACK_BLOCK), int(min(end, audio.duration) // TRACK_BLOCK) + 1)
         blocks = [
-            self._get(1, (audio, name, relevant, n), partial(track_block, audio, name, settings, n)) for n in numbers
+            self._get(1, (audio, name, relevant, method, n), partial(track_block, audio, name, settings, n, own))
+            for n in numbers
         ]
         rows = np.vstack([block for block in blocks if block is not None] or [np.zeros((0, 3))])
         return rows[slice(*np.searchsorted(rows[:, 0], [start, end]))]
 
-    def reading(self, audio: AudioFile, name: str, settings: Analysis, start: float, end: float) -> Array:
+    def reading(
+        self, audio: AudioFile, name: str, settings: Analysis, start: float, end: float, own: PitchEdits = NO_EDITS
+    ) -> Array:
         """A track's values at a time, or their means over a span; NaN where there are none."""
-        rows = self.track(audio, name, settings, start - 0.02, end + 0.02)
+        rows = self.track(audio, name, settings, start - 0.02, end + 0.02, own)
         inside = rows[(rows[:, 0] >= start) & (rows[:, 0] <= end), 1:]
         if len(inside) > 1 and name == "intensity":
             return 10 * np.log10(np.mean(10 ** (inside / 10), axis=0))  # of the energy, as in Praat

@@ -18,9 +18,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.annotation import edits
-from workbench.gui.editor.gestures import GRAB, Dividing, Dragging, Gesture, Modifiers, Selecting, moving_with
+from workbench.gui.editor.gestures import GRAB, Dividing, Dragging, Drawing, Gesture, Modifiers, Selecting, moving_with
 from workbench.gui.editor.picture import paint_picture
 from workbench.gui.editor.scene import Scene
+from workbench.gui.editor.signal_painter import pitch_axis
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tiles import Tiles
 from workbench.gui.session.lanes import Lane
@@ -116,6 +117,9 @@ class EditorView(QWidget):
                 painter.drawEllipse(QPointF(x(start), box.top() + _RING + 1), _RING, _RING)
             elif lane.index == self.state.tier_index:
                 painter.fillRect(QRectF(x(start) - 1.5, box.top(), 3, box.height()), QColor(colours.warning))
+        if isinstance(self._gesture, Drawing):
+            painter.setPen(QPen(QColor(colours.good), 2))
+            painter.drawPolyline(sorted(self._gesture.line, key=QPointF.x))
         if self.playhead is not None:
             painter.fillRect(QRectF(x(self.playhead) - 1, top, 2, bottom - top), QColor(colours.good))
 
@@ -146,6 +150,10 @@ class EditorView(QWidget):
             return
         elif position.y() < scene.waveform.top():
             self.play_requested.emit(*min(self._play_spans(), key=lambda span: max(span[0] - time, time - span[1])))
+        elif event.modifiers() & Modifiers.ControlModifier and scene.spectrogram.contains(position):
+            settings = state.preferences.values.analysis
+            shown = self.tiles.track(state.audio, "pitch", settings, *state.view, state.pitch_edits)
+            self._gesture = Drawing(state, pitch_axis(shown[:, 1], settings), [position])
         elif is_shifted:
             self._extend(time)
         else:

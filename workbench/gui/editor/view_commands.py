@@ -82,6 +82,7 @@ def view_commands(editor: Editor, tasks: Tasks) -> list[Command]:
         toggle(preferences, "show_pitch", "View", "Pitch", icon="pitch"),
         toggle(preferences, "show_formants", "View", "Formants", icon="formants"),
         toggle(preferences, "show_intensity", "View", "Intensity", icon="intensity"),
+        toggle(preferences, "show_pulses", "View", "Pulses and voice quality"),
         command("spectral_slice", "View", "Spectral slice", partial(_slice, editor, tasks), "Ctrl+L"),
         Command(
             "analysis_settings", "View", "Analysis settings…", partial(_analysis_settings, editor), icon="settings"

@@ -12,7 +12,6 @@ from workbench.corpus.batch import Batch
 from workbench.corpus.corpus import Corpus
 from workbench.corpus.search import Hit, Query, find
 from workbench.errors import WorkbenchError
-from workbench.formats.tables import TOKEN_COLUMNS, write_table
 from workbench.gui.editor.navigator import Navigator, Place
 from workbench.gui.search.replacing import ReplaceAll
 from workbench.gui.session.inputs import Inputs
@@ -201,14 +200,11 @@ class SearchPanel(QWidget):
     # Exporting
 
     def export_table(self) -> None:
-        analysis = self._state.preferences.values.analysis
-        pitch_range = float(analysis.pitch_floor), float(analysis.pitch_ceiling)
-
         def write(corpus: Corpus, hits: list[Hit], path: Path, progress: Progress) -> None:
             from workbench.commands.search import measure_hits
 
-            with Batch(corpus, pitch_range) as batch:
-                write_table(measure_hits(batch, hits, progress, pitch_range), path, TOKEN_COLUMNS)
+            with Batch(corpus) as batch:
+                measure_hits(batch, hits, progress, out=path)
 
         if path := dialogs.choose_target(self, "Export measurements", "hits", dialogs.TABLE_FILES):
             self._export(path, write)

@@ -12,15 +12,16 @@ from workbench.storage import user_folder
 
 
 class Analysis(BaseModel, frozen=True, extra="forbid"):
-    """The defaults are Praat's. Titles and limits feed the settings dialog."""
+    """Most defaults are Praat's. Titles and limits feed the settings dialog."""
 
     window_ms: float = Field(default=5.0, ge=1, le=100, title="Spectrogram window (ms)")
     max_frequency: int = Field(default=5000, ge=500, le=48000, title="Highest frequency (Hz)")
     dynamic_range: int = Field(default=70, ge=10, le=120, title="Dynamic range (dB)")
     contrast: float = Field(default=1.5, ge=0.3, le=5, title="Contrast")
     colours: Literal["grey", "magma", "viridis", "cividis"] = Field(default="grey", title="Colours")
-    pitch_floor: int = Field(default=75, ge=30, le=500, title="Pitch floor (Hz)")
-    pitch_ceiling: int = Field(default=600, ge=100, le=2000, title="Pitch ceiling (Hz)")
+    pitch_method: Literal["automatic", "Praat raw", "Praat filtered"] = Field(default="automatic", title="Pitch shown")
+    pitch_floor: int = Field(default=75, ge=30, le=500, title="Pitch floor: raw, and axis (Hz)")
+    pitch_ceiling: int = Field(default=600, ge=100, le=2000, title="Pitch ceiling: raw, and axis (Hz)")
     formant_ceiling: int = Field(default=5500, ge=2000, le=10000, title="Formant ceiling (Hz)")
     formant_count: int = Field(default=5, ge=3, le=7, title="Formants below it")
 
@@ -31,6 +32,7 @@ class Preferences(TomlModel, frozen=True):
     show_pitch: bool = True
     show_formants: bool = False
     show_intensity: bool = False
+    show_pulses: bool = False
     notation: Literal["written", "ipa", "sampa", "arpabet"] = "written"
     type_xsampa: bool = False
     snap_to_tiers: bool = True

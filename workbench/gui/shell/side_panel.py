@@ -35,12 +35,14 @@ class SidePanel(QTabWidget):
         if content and reveal:
             self.reveal(title)
 
-    def widen(self) -> None:
-        """Widen the panel to most of the window, or narrow it again."""
+    def widen(self, only: bool = False) -> None:
+        """Widen the panel to most of the window; or unless `only` that is wanted, narrow it again."""
         window, dock = self.window(), self.parentWidget()
         if isinstance(window, QMainWindow) and isinstance(dock, QDockWidget):
             wide = round(0.56 * window.width())
-            window.resizeDocks([dock], [wide if dock.width() < 0.8 * wide else WIDTH], Qt.Orientation.Horizontal)
+            window.resizeDocks(
+                [dock], [wide if only or dock.width() < 0.8 * wide else WIDTH], Qt.Orientation.Horizontal
+            )
 
     def reveal(self, title: str) -> None:
         self.setCurrentWidget(self._pages[title])

@@ -13,14 +13,20 @@ def plot(bottom: str = "", left: str = "") -> pyqtgraph.PlotWidget:
     made = pyqtgraph.PlotWidget(enableMenu=False)
     made.setAntialiasing(True)
     for side, title in (("bottom", bottom), ("left", left)):
-        made.getAxis(side).enableAutoSIPrefix(False)
-        if title:
-            made.setLabel(side, title)
-    restyle(made)
+        style_axis(made.getAxis(side), title, theme.current())
+    made.setBackground(theme.current().base)
     return made
 
 
-def export(widget: pyqtgraph.PlotWidget, path: Path, width_mm: float = 140) -> None:
+def style_axis(axis: pyqtgraph.AxisItem, title: str, colours: theme.Theme) -> None:
+    axis.enableAutoSIPrefix(False)
+    axis.setPen(colours.line)
+    axis.setTextPen(colours.muted)
+    if title:
+        axis.setLabel(title)
+
+
+def export(widget: pyqtgraph.GraphicsView, path: Path, width_mm: float = 140) -> None:
     """Write a plot to a file, as it is on screen."""
     area, items = widget.sceneRect(), [item for item in widget.scene().items() if hasattr(item, "setExportMode")]
     with figure_painter(path, area.size() * width_mm / area.width(), area, widget.font()) as painter:
@@ -34,9 +40,7 @@ def export(widget: pyqtgraph.PlotWidget, path: Path, width_mm: float = 140) -> N
             item.setExportMode(False)
 
 
-def restyle(widget: pyqtgraph.PlotWidget, colours: theme.Theme | None = None) -> None:
-    colours = colours or theme.current()
-    widget.setBackground(colours.base)
+def restyle(widget: pyqtgraph.PlotWidget) -> None:
+    widget.setBackground(theme.current().base)
     for side in ("bottom", "left"):
-        widget.getAxis(side).setPen(colours.line)
-        widget.getAxis(side).setTextPen(colours.muted)
+        style_axis(widget.getAxis(side), "", theme.current())

@@ -1,4 +1,4 @@
-"""What the user decided about particular vowels' formants: corrected tracks, and exclusions."""
+"""What the user decided about particular tokens: corrected formant tracks, and exclusions."""
 
 import json
 from collections import defaultdict
@@ -9,7 +9,7 @@ from workbench.formats.versioned import reading_json
 from workbench.storage import place_to_read, place_to_write, write_atomically
 from workbench.vowels.tokens import Token
 
-VERSION = 1
+VERSION = 2  # Version 1 had no tiers.
 FILE_NAME = "formant-corrections.json"
 
 
@@ -19,10 +19,15 @@ class Correction:
     end: float
     excluded: bool = False
     track: list[list[float]] | None = None  # F1 to F4 in Hz, at equal steps from `start` to `end`
+    tier: str = ""  # A phone's is blank.
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.start, self.end
 
 
 class Corrections:
-    """A correction stays with the vowel that holds its middle, so it survives adjusting the boundaries."""
+    """A correction stays with the token that holds its middle, so it survives adjusting the boundaries."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._path = corpus, corpus.catalogue.home / FILE_NAME
@@ -36,7 +41,9 @@ class Corrections:
 
     def get(self, token: Token) -> Correction | None:
         own = self._by_file.get(token.utterance.key(self._corpus.catalogue), ())
-        return next((c for c in own if token.segment.start <= (c.start + c.end) / 2 < token.segment.end), None)
+        start, end = token.span
+        fitting = (c for c in own if start <= (c.start + c.end) / 2 < end or c.span == token.span)
+        return next((c for c in fitting if c.tier == token.tier), None)
 
     def set(self, token: Token, correction: Correction | None) -> None:
         """Saved at once, on top of whatever the file holds by now."""

@@ -1,4 +1,6 @@
-"""One vowel's formant tracks over its spectrogram: pick another candidate, redraw a track, or exclude the token."""
+"""One token's formant tracks over its spectrogram: pick another candidate, redraw a track, or exclude the token."""
+
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -14,8 +16,11 @@ from workbench.gui.shell.messages import Messages
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.builders import choice, column, configured, label, row, set_options
-from workbench.vowels.corrections import Correction
-from workbench.vowels.survey import Measured, Survey, vowel_candidates
+from workbench.measurements.corrections import Correction
+from workbench.measurements.formant_tracks import formant_candidates
+from workbench.measurements.measure_set import Measured
+from workbench.measurements.signal import Signal as Stretch
+from workbench.measurements.survey import Survey
 from workbench.vowels.tracker import POINTS, Track
 
 
@@ -82,22 +87,25 @@ class TrackCanvas(QWidget):
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._stroke and self.vowel and not np.array_equal(self.frequencies, self.vowel.frequencies):
+        if self._stroke and self.vowel and not np.array_equal(self.frequencies, self.vowel.values["_formants"]):
             self.drawn.emit()
         self._stroke = None
 
 
 class TrackEditor(QWidget):
+    """Any token can be excluded here, and one that has formants can have them corrected."""
+
     corrected = Signal()
 
     def __init__(self, preferences: PreferenceStore, messages: Messages) -> None:
         super().__init__()
         self._messages = messages
         self._survey: Survey | None = None
-        self.vowel: Measured | None = None
+        self.token: Measured | None = None
         self._alternatives: list[Track] = []
         self.title = label(wrap=True)
         self.canvas, self.candidate = TrackCanvas(preferences), choice([])
+        self.canvas.setToolTip("Drag along a track to redraw it.")
         self.excluded = configured(QCheckBox("Exclude"), focusPolicy=Qt.FocusPolicy.NoFocus)
         self.canvas.drawn.connect(lambda: self._store(track=self.canvas.frequencies))
         self.candidate.activated.connect(self._pick)
@@ -108,39 +116,52 @@ class TrackEditor(QWidget):
 
     def use_survey(self, survey: Survey) -> None:
         self._survey = survey
-        self.vowel = self.canvas.vowel = None
+        self.token = self.canvas.vowel = None
         self.hide()
 
-    def show_vowel(self, vowel: Measured) -> None:
-        if vowel is not self.vowel:
-            self._alternatives = vowel_candidates(vowel.token.utterance.audio, *vowel.token.span)[1].alternatives()
-        self.vowel = self.canvas.vowel = vowel
-        self.canvas.frequencies = vowel.frequencies
+    def show_token(self, token: Measured) -> None:
+        has_formants, is_new, self.token = "_formants" in token.values, token is not self.token, token
+        self.canvas.vowel = token if has_formants else None
+        for widget in (self.canvas, self.candidate):
+            widget.setVisible(has_formants)
+        if has_formants:
+            self._show_formants(token, is_new)
+        self.excluded.setChecked(token.excluded)
+        self.title.setText(token.title)
+        self.show()
+
+    def _show_formants(self, token: Measured, is_new: bool) -> None:
+        (start, end), audio = token.token.span, token.token.utterance.audio
+        if is_new:
+            self._alternatives = formant_candidates(Stretch(audio, start - 0.1, end + 0.1), start, end).alternatives()
+        self.canvas.frequencies = token.values["_formants"]
         self.canvas.update()
         names = [
             f"Candidate {n}: " + ", ".join(f"{f:.0f}" for f in track.frequencies[10, :3]) + " Hz"
             for n, track in enumerate(self._alternatives, 1)
         ]
-        set_options(self.candidate, ["Automatic track", *names, *(["Corrected"] if vowel.corrected else [])])
-        self.candidate.setCurrentIndex(len(names) + 1 if vowel.corrected else 0)
-        self.excluded.setChecked(vowel.excluded)
-        self.title.setText(vowel.title)
+        set_options(self.candidate, ["Automatic track", *names, *(["Corrected"] if token.corrected else [])])
+        self.candidate.setCurrentIndex(len(names) + 1 if token.corrected else 0)
 
     def _pick(self, index: int) -> None:
         if index <= len(self._alternatives):
             self._store(track=self._alternatives[index - 1].frequencies if index else None)
 
     def _store(self, **changes: Array | bool | None) -> None:
-        assert self.vowel
+        assert self.token
         assert self._survey
-        token, corrections = self.vowel.token, self._survey.corrections
-        track = changes.get("track", self.vowel.frequencies if self.vowel.corrected else None)
-        listed = track.astype(float).round(1).tolist() if isinstance(track, np.ndarray) else None
-        correction = Correction(*token.span, bool(changes.get("excluded", self.vowel.excluded)), listed)
+        token, corrections = self.token.token, self._survey.corrections
+        correction = corrections.get(token) or Correction(*token.span, tier=token.tier)
+        if "excluded" in changes:
+            correction = replace(correction, excluded=bool(changes["excluded"]))
+        else:
+            track = changes["track"]
+            listed = track.astype(float).round(1).tolist() if isinstance(track, np.ndarray) else None
+            correction = Correction(*token.span, correction.excluded, listed, token.tier)
         try:
             corrections.set(token, correction if correction.excluded or correction.track else None)
         except WorkbenchError as error:
             self._messages.complain(error)
-        self._survey.review()
-        self.show_vowel(self.vowel)
+        self._survey.review(token.utterance.speaker)
+        self.show_token(self.token)
         self.corrected.emit()

@@ -5,9 +5,9 @@ import soundfile
 
 from tests.helpers import run, tier, vowel
 from workbench import Annotation, Corpus, Progress, measure, write_annotation
+from workbench.commands.measure import Request, surveyed
 from workbench.corpus.batch import Batch
-from workbench.vowels.corrections import Correction
-from workbench.vowels.survey import Survey
+from workbench.measurements.corrections import Correction
 from workbench.vowels.tracker import candidates
 
 VOICES = {
@@ -73,8 +73,8 @@ def test_whole_tracks_have_a_row_for_every_five_per_cent(interview):
 
 
 def test_corrections_and_exclusions_are_kept_and_normalising_follows_them(interview):
-    survey = Survey.of(Batch(Corpus(interview)), Progress())
-    first, _, third = (each.token for each in survey.vowels[:3])
+    survey = surveyed(Batch(Corpus(interview)), Request.of("vowels"), Progress())
+    first, _, third = (each.token for each in survey.measured[:3])
     survey.corrections.set(first, Correction(*first.span, track=[[300, 2000, 2600, 3500], [400, 2000, 2600, 3500]]))
     survey.corrections.set(third, Correction(*third.span, excluded=True))
     rows = measure(interview)
@@ -87,6 +87,7 @@ def test_a_vowel_labelled_over_silence_is_blank_and_flagged(interview):
     row = measure(interview)[0]
     assert np.isnan(row["F1_50"])
     assert "unvoiced" in row["doubtful"]
+    assert "F1_20, F2_20, F3_20…: silent" in row["undefined"]
 
 
 def test_formants_are_within_30_hz_of_hillenbrands(data):

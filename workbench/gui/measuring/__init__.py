@@ -1,0 +1,1 @@
+"""The Measure view, and correcting formants and f0."""

@@ -1,1 +1,0 @@
-"""Measuring vowels, charting them and correcting their formants."""

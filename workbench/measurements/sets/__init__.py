@@ -1,0 +1,1 @@
+"""The built-in sets of measures, one to a module."""
