@@ -96,8 +96,8 @@ def measure(
 
 def _settings(survey: Survey) -> dict[str, object]:
     own = {"sets": [each.name for each in survey.sets], "tier": survey.tier, "points": survey.options.points or ""}
-    counts = {name: sum(getattr(each, name) for each in survey.measured) for name in ("corrected", "excluded")}
-    return own | {"tokens": len(survey.measured), **counts}
+    corrected, excluded = sum(m.is_edited for m in survey.measured), sum(m.excluded for m in survey.measured)
+    return own | {"tokens": len(survey.measured), "corrected": corrected, "excluded": excluded}
 
 
 def write_survey(survey: Survey, rows: Sequence[Row], path: Path) -> None:

@@ -13,7 +13,7 @@ from workbench.corpus.pitch_corrections import PitchEdit
 from workbench.formats.audio import AudioFile
 from workbench.measurements.f0 import BLOCK
 from workbench.measurements.formant_tracks import formant_candidates, settled
-from workbench.measurements.measure_set import MeasureSet, Options, Site, Subject, Values
+from workbench.measurements.measure_set import MarkedVot, MeasureSet, Options, Site, Subject, Values
 from workbench.measurements.registry import SETS
 from workbench.measurements.signal import Signal
 from workbench.progress import Progress
@@ -70,6 +70,8 @@ def measure_orders(
         site, track = orders[number].site, tracks.get(number)
         formants = np.array(site.corrected) if site.corrected else track.frequencies if track else None
         values: Values = {"_track": track} if track else {}
+        is_redrawn = any(edit.start < site.end and edit.end > site.start for edit in signal.edits)
+        values["_is_edited"] = is_redrawn or (isinstance(site.vot, MarkedVot) and site.vot.labelled_by != "model")
         for name in site.sets:
             values |= sets[name].measure(Subject(signal, site, options, formants))
         return values

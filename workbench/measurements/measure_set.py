@@ -85,6 +85,11 @@ class Measured:
         return not (self.excluded or self.token.utterance.copy_of or self.token.utterance.speaker_doubt)
 
     @property
+    def is_edited(self) -> bool:
+        """Whether a person has corrected its formants, its f0 or its VOT."""
+        return self.corrected or bool(self.found.get("_is_edited"))
+
+    @property
     def title(self) -> str:
         where = f" in “{word}”" if (word := self.description.get("word")) else ""
         doubts = f" ({', '.join(self.doubts)})" if self.doubts else ""

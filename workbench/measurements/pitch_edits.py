@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.acoustics.pitch import Pitch, pitch
 from workbench.acoustics.sound import Array
 from workbench.annotation.label import Span
 from workbench.corpus.pitch_corrections import PitchEdit
@@ -46,9 +47,13 @@ def unvoiced(audio: AudioFile, span: Span) -> PitchEdit:
 
 
 def voiced(audio: AudioFile, span: Span, edits: tuple[PitchEdit, ...]) -> PitchEdit:
-    """The span with an f0 in every frame. A gap follows its neighbours, and the harmonics where there are any."""
+    """The span with an f0 in every frame. A gap follows a correction beside it, its own period, or its neighbours."""
     around = f0_between(audio, span[0] - _NEIGHBOURS, span[1] + _NEIGHBOURS, edits)
     own, is_voiced = around.between(*span), np.isfinite(around.frequencies)
+    rough = pitch(audio.read(span[0] - 0.05, span[1] + 0.05), floor=40, ceiling=500).at(own.times)
+    is_guided = any(any(edit.hertz) and edit.start <= span[1] + 0.02 and edit.end >= span[0] - 0.02 for edit in edits)
+    if np.isfinite(rough).sum() > len(rough) / 2 and not is_guided:
+        around, is_voiced = Pitch(own.times, rough), np.isfinite(rough)
     if not is_voiced.any():
         raise UsageError("No f0 is known nearby. Draw it instead, by dragging over the spectrogram with Ctrl held.")
     rough = np.exp(np.interp(own.times, around.times[is_voiced], np.log(around.frequencies[is_voiced])))

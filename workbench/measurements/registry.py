@@ -7,7 +7,7 @@ from numbers import Real
 from pathlib import Path
 
 from workbench.acoustics.sound import Sound
-from workbench.errors import ContentError, FileError, UsageError
+from workbench.errors import FileError, UsageError
 from workbench.measurements.measure_set import MeasureSet, Subject, Undefined, Values
 from workbench.measurements.sets.pitch import PITCH
 from workbench.measurements.sets.spectra import FRICATIVES, SPECTRUM
@@ -16,6 +16,7 @@ from workbench.measurements.sets.voice import VOICE
 from workbench.measurements.sets.vowels import VOWELS
 
 SETS = {each.name: each for each in (VOWELS, STOPS, VOICE, PITCH, FRICATIVES, SPECTRUM)}
+OWN_COLUMNS = "_own "  # A user's columns are kept apart under this and their set's name, so that they replace no other.
 # A user's measure takes a sound and a span in seconds, and gives a number, or several by name. None is no value.
 OwnMeasure = Callable[[Sound, float, float], float | Mapping[str, float | str | None] | None]
 
@@ -54,9 +55,9 @@ def _own_set(function: OwnMeasure, name: str) -> MeasureSet:
         try:
             found = function(Sound(sound.samples.copy(), sound.rate, sound.start), start, end)
         except Exception as error:
-            return {name: Undefined(f"{type(error).__name__}: {error}")}
+            return {OWN_COLUMNS + name: {name: Undefined(f"{type(error).__name__}: {error}")}}
         named = found if isinstance(found, Mapping) else {name: found}
-        return {str(column).lstrip("_"): _cell(value, name) for column, value in named.items()}
+        return {OWN_COLUMNS + name: {str(column).lstrip("_"): _cell(value, name) for column, value in named.items()}}
 
     return MeasureSet(name, bool, measure, f"“{name}” was computed by a function of the user's own.", 0.0)
 
@@ -65,5 +66,5 @@ def _cell(value: object, name: str) -> float | str | Undefined:
     if isinstance(value, str):
         return value
     if value is not None and not isinstance(value, Real):
-        raise ContentError(f"the measure “{name}” gave a {type(value).__name__}, and not a number")
+        return Undefined(f"“{name}” gave a {type(value).__name__}, and not a number")
     return float(value) if value is not None and math.isfinite(value) else Undefined(f"“{name}” gave no value")

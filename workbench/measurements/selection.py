@@ -29,6 +29,12 @@ def neighbour(segments: Sequence[Segment], number: int, side: int) -> Segment | 
     return segments[number + side] if right.start - left.end < 1e-6 else None
 
 
+def _is_closure(segments: Sequence[Segment], number: int) -> bool:
+    """Whether an unreleased stop is only the first part of the one that follows."""
+    after = neighbour(segments, number, 1)
+    return bool(after and ipa.has_closure(after.ipa) and ipa.closure_of(after.ipa) == segments[number].ipa)
+
+
 def phone_tokens(corpus: Corpus, utterance: Utterance, sets: Sequence[MeasureSet]) -> Iterator[tuple[Token, Site]]:
     """The phones that any of the sets suits. A vowel counts only if the settings have it among their categories."""
     segments, categories = utterance.segments, cache(partial(category_of, corpus))
@@ -37,7 +43,12 @@ def phone_tokens(corpus: Corpus, utterance: Utterance, sets: Sequence[MeasureSet
     marks, places = marked_vots(utterance, [own[1] for own in stops]), {own[0]: n for n, own in enumerate(stops)}
     for number, segment in enumerate(segments):
         category = categories(segment.symbol) if segment.is_vowel else segment.symbol
-        if not (names := suited(segment.ipa)) or not category or segment.end <= segment.start:
+        names = suited(segment.ipa)
+        if ipa.UNRELEASED in segment.ipa and (
+            corpus.conventions.phone_set.stops != "whole" or _is_closure(segments, number)
+        ):
+            names = tuple(name for name in names if name != "stops")
+        if not names or not category or segment.end <= segment.start:
             continue
         _, stop, first, last = stops[places[number]] if number in places else (number, None, number, number)
         before, after = (

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy.fft
 from scipy.ndimage import binary_opening
 
 from workbench.acoustics.front_ends import RATE
@@ -21,6 +22,8 @@ BASS, _SURELY_BASS = (
     240,
 )  # A telephone weakens harmonics under the first of these Hz, and removes those under the second.
 _FILTERED = 15.0  # No voice's H1 is usually so many dB under its H2.
+_BIN, _LOWEST_EDGE = 100, 3000  # Hz.
+_CLIFF, _CLIFF_BINS = 28.0, 7  # Speech never falls for good by so many dB within so many bins.
 _MARGIN = 0.5  # Seconds.
 _SAME_PITCH = 0.2  # Two tracks agree if their logs differ by less.
 _MISSED = 10  # Praat's voicing is overruled where it differs for so many frames on end.
@@ -63,6 +66,23 @@ class Signal:
         """The root mean square of its louder voiced frames."""
         frames = self.speech.frames(self.f0.times[np.isfinite(self.f0.frequencies)][::3], round(0.05 * RATE))
         return float(np.percentile(frames.std(axis=1), 85)) + 1e-9 if len(frames) else 1.0
+
+    @cached_property
+    def peak(self) -> float:
+        return float(np.abs(self.sound.samples).max(initial=0))
+
+    @cached_property
+    def bandwidth(self) -> float:
+        """The Hz at which its spectrum falls off a cliff, as a telephone's does; or else a recorder's would."""
+        size = round(self.sound.rate / _BIN)
+        frames = self.sound.frames(np.arange(self.start, self.end, 0.03), size)
+        levels = 10 * np.log10(np.square(np.abs(scipy.fft.rfft(frames * np.kaiser(size, 9)))).mean(axis=0) + 1e-20)
+        beyond = np.maximum.accumulate(levels[::-1])[::-1]
+        for edge in range(_LOWEST_EDGE // _BIN, len(levels) - _CLIFF_BINS - 1):
+            if (usual := levels[edge - _CLIFF_BINS : edge].mean()) - beyond[edge + _CLIFF_BINS] > _CLIFF:
+                falls = edge + int(np.argmax(beyond[edge:] < usual - _CLIFF / 2))
+                return min(falls * _BIN // 500 * 500.0, 0.475 * self.sound.rate)
+        return 0.475 * self.sound.rate
 
     @cached_property
     def lacks_bass(self) -> bool:

@@ -15,6 +15,7 @@ from workbench.measurements.description import Describer, is_overlapped
 from workbench.measurements.engine import Memory, Order, measure_jobs
 from workbench.measurements.formant_tracks import stretched
 from workbench.measurements.measure_set import Measured, MeasureSet, Options, Site, Undefined, Values
+from workbench.measurements.registry import OWN_COLUMNS
 from workbench.measurements.sets.vowels import SCALES
 from workbench.measurements.vowel_classes import VowelClasses
 from workbench.phonetics import ipa
@@ -120,10 +121,13 @@ class Survey:
         row["label"] = label
         flags: dict[str, Cell] = {
             "doubtful": " ".join(each.doubts),
-            "corrected": int(each.corrected),
+            "corrected": int(each.is_edited),
             "excluded": int(each.excluded),
         }
-        for part in (cells_of(each.values), flags, each.description):
+        values, taken = dict(each.values), {*row, *flags, *each.description, "undefined"}
+        for own in (each.values[key] for key in each.values if key.startswith(OWN_COLUMNS)):
+            values |= {f"{name}_" if name in values or name in taken else name: cell for name, cell in own.items()}
+        for part in (cells_of(values), flags, each.description):
             row |= {f"{name}_" if name in row else name: cell for name, cell in part.items()}
         return row
 

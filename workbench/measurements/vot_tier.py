@@ -1,5 +1,6 @@
 """The tier on which VOTs are proposed and corrected, and what the finder learns from it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -21,6 +22,8 @@ from workbench.teaching.lessons import tier_of
 
 TIER, MODEL = "vot", f"{TAUGHT_BY}vot, starting from the shipped finder"
 POSITIVE, NEGATIVE = "pos", "neg"
+_NEGATIVE_OPENINGS = (NEGATIVE, "-", "−", "prev", "pre-v", "lead")
+_POSITIVE_OPENINGS = (POSITIVE, "+", "vot", "lag", "asp", *"0123456789")
 _NEAR = 0.03  # A label belongs to a stop if its burst lies within so many seconds of it.
 _EMPHASIS, _MOST_EXAMPLES = 0.06, 300
 
@@ -68,14 +71,37 @@ def marked_vots(utterance: Utterance, stops: Sequence[Stop]) -> dict[int, Marked
             for place in range(ends.searchsorted(start), starts.searchsorted(end)):
                 if is_within(np.array([ends[place] - 0.01]), [(start - _NEAR, end + _NEAR)])[0]:
                     marks[place] = Undefined("a person has left it without a label on the tier “vot”")
+    owned = defaultdict[int, list[Label]](list)
     for label in tier.labelled:
-        is_negative = label.text.strip().casefold().startswith((NEGATIVE, "-", "−"))
+        is_negative = _is_negative(label)
         burst = label.end if is_negative else label.start
         near = range(ends.searchsorted(burst - _NEAR), starts.searchsorted(burst + _NEAR))
         if near:
             place = max(near, key=lambda n: min(burst - starts[n], ends[n] - burst))
-            marks[place] = MarkedVot(round(label.start, 6), round(label.end, 6), is_negative, labelled_by(label))
-    return marks
+            owned[place].append(label)
+    return marks | {place: _mark(labels) for place, labels in owned.items()}
+
+
+def _is_negative(label: Label) -> bool:
+    return label.text.strip().casefold().startswith(_NEGATIVE_OPENINGS)
+
+
+def _mark(labels: list[Label]) -> MarkedVot | Undefined:
+    """What one stop's labels say. A person's outweigh a model's, and prevoicing outweighs the lag that follows it."""
+    if (
+        len(labels) == 2
+        and _is_negative(labels[0])
+        and not _is_negative(labels[1])
+        and labels[0].end == labels[1].start
+    ):
+        labels = labels[:1]
+    label, *others = [each for each in labels if labelled_by(each) != "model"] or labels[-1:]
+    text = label.text.strip().casefold()
+    if others:
+        return Undefined("it has several labels on the tier “vot”")
+    if "?" in text or not (_is_negative(label) or text.startswith(_POSITIVE_OPENINGS) or ipa.has_closure(text)):
+        return Undefined(f"its label on the tier “vot”, “{label.text[:20]}”, is neither {POSITIVE} nor {NEGATIVE}")
+    return MarkedVot(round(label.start, 6), round(label.end, 6), _is_negative(label), labelled_by(label))
 
 
 def _examples(utterances: Iterable[Utterance], phone_set: PhoneSet) -> Iterator[Example]:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from workbench.acoustics.sound import Array, Sound
+from workbench.acoustics.sound import Array
 from workbench.acoustics.spectrum import Moments, Spectrum, multitaper_spectra, spectrum
 from workbench.acoustics.windows import decibels
 from workbench.measurements.measure_set import MeasureSet, Subject, Undefined, Values, or_undefined
+from workbench.measurements.signal import Signal
 from workbench.phonetics import ipa
 
 NAMES = ("cog", "sd", "skewness", "kurtosis", "peak", "slope")
@@ -14,14 +15,14 @@ _WINDOW, _USUAL_POINTS = 0.02, (20, 50, 80)
 _LOW, _HIGH, _LOWEST_PEAK = 550, 11_025, 1000  # Hz
 
 
-def band_top(sound: Sound) -> float:
-    """The highest frequency that is measured. Just below half the sampling rate, a recorder's filter sets in."""
-    return min(_HIGH, 0.475 * sound.rate)
+def band_top(signal: Signal) -> float:
+    """The highest frequency that is measured."""
+    return min(_HIGH, signal.bandwidth)
 
 
-def noise_shapes(sound: Sound, times: Array, window: float) -> tuple[list[list[float]], list[Spectrum]]:
+def noise_shapes(signal: Signal, times: Array, window: float) -> tuple[list[list[float]], list[Spectrum]]:
     """For a window at each time, the values of NAMES, which are NaN in digital silence; and the spectra."""
-    spectra = [each.band(_LOW, band_top(sound)) for each in multitaper_spectra(sound, times, window)]
+    spectra = [each.band(_LOW, band_top(signal)) for each in multitaper_spectra(signal.sound, times, window)]
     shapes = []
     for own in spectra:
         upper, away = own.band(_LOWEST_PEAK, np.inf), own.frequencies - own.frequencies.mean()
@@ -34,15 +35,15 @@ def noise_shapes(sound: Sound, times: Array, window: float) -> tuple[list[list[f
 
 
 def _fricative(subject: Subject) -> Values:
-    (start, end), percents, sound = subject.site[:2], subject.options.percents(_USUAL_POINTS), subject.signal.sound
+    (start, end), percents, signal = subject.site[:2], subject.options.percents(_USUAL_POINTS), subject.signal
     columns = [f"{name}_{point}" for point in percents for name in NAMES]
     if end - start < _WINDOW - 1e-6:
         return dict.fromkeys([*columns, "band_top"], Undefined("shorter than the 20 ms window"))
     times = subject.times([*percents.values()]).clip(start + _WINDOW / 2, max(start + _WINDOW / 2, end - _WINDOW / 2))
-    shapes, spectra = noise_shapes(sound, times, _WINDOW)
+    shapes, spectra = noise_shapes(signal, times, _WINDOW)
     levels = [np.interp(PLOTTED, each.frequencies, decibels(each.power), np.nan, np.nan) for each in spectra]
     values = or_undefined(dict(zip(columns, np.ravel(shapes).tolist(), strict=True)), "silent")
-    return values | {"band_top": band_top(sound), "_spectra": np.array(levels, np.float16)}
+    return values | {"band_top": band_top(signal), "_spectra": np.array(levels, np.float16)}
 
 
 def _whole(subject: Subject) -> Values:
@@ -60,7 +61,7 @@ FRICATIVES = MeasureSet(
     _fricative,
     "Fricatives' spectra were estimated in 20 ms windows, kept inside the token, from seven Slepian tapers with a "
     "time-bandwidth product of 4 and no pre-emphasis. The four moments of the power spectrum, and the least-squares "
-    "slope in dB/kHz, are over the band from 550 Hz to 11,025 Hz or 95% of the Nyquist frequency, whichever is lower. "
+    "slope in dB/kHz, are over the band from 550 Hz to 11,025 Hz, or to where the recording is cut off. "
     "The peak is the highest point of that band above 1,000 Hz.",
     0.1,
 )

@@ -18,6 +18,7 @@ _BURST_WINDOW, _SHORTEST_BURST = 0.01, 0.005
 _SHORTEST_CLOSURE = 0.005
 _INTO_VOWEL = (0.01, 0.02, 0.03)  # The f0 at the onset is the first that is found so many seconds after it.
 _UNSURE = 0.7
+_NO_BASS = Undefined("the recording lacks the low frequencies in which prevoicing is heard")
 _CARRIED = 0.01  # Voicing that began no more seconds than this after the closure did has run on from before it.
 
 
@@ -45,7 +46,8 @@ def _vot(site: Site, release: Release, voicing: ClosureVoicing) -> MarkedVot | U
 
 def _measure(subject: Subject) -> Values:
     signal, site, stop = subject.signal, subject.site, subject.site.stop
-    assert stop
+    if not stop:
+        return dict.fromkeys([*_TIMING, *_CLOSURE, *_BURST, "f0_onset"], Undefined("it is labelled as unreleased"))
     release = (subject.options.finder or shipped_finder()).find(stop, stop.heard(signal.speech))
     if isinstance(site.vot, MarkedVot):
         burst, onset = (site.vot.end, max(site.vot.end, release.onset)) if site.vot.is_negative else site.vot[:2]
@@ -63,8 +65,14 @@ def _measure(subject: Subject) -> Values:
         values["lag_ms"] = lag if has_onset else Undefined("no voiced sound follows")
         values |= {"vot_by": vot.labelled_by, "vot_confidence": round(release.confidence, 3), "_vot": vot}
         values["_doubts"] = ["unsure"] if release.confidence < _UNSURE else []
+    closure = _closure(site, release, voicing)
+    if signal.lacks_bass:
+        closure["closure_voiced"] = _NO_BASS
+        if isinstance(vot, MarkedVot) and vot.labelled_by == "model" and not vot.is_negative and is_voiced(site.ipa):
+            values |= {"vot_ms": _NO_BASS, "voicing_onset": _NO_BASS}
+            del values["_vot"]
     f0 = signal.f0.at(release.onset + np.array(_INTO_VOWEL)) if has_onset else np.zeros(0)
-    values |= _closure(site, release, voicing) | _burst(subject, release, has_onset)
+    values |= closure | _burst(subject, release, has_onset)
     return values | or_undefined({"f0_onset": next(iter(f0[np.isfinite(f0)]), np.nan)}, "no voiced sound follows", 1)
 
 
@@ -81,13 +89,13 @@ def _burst(subject: Subject, release: Release, has_onset: bool) -> Values:
     window = min(_BURST_WINDOW, round(release.onset - release.burst, 3)) if has_onset else _BURST_WINDOW
     if window < _SHORTEST_BURST:
         return dict.fromkeys(_BURST, Undefined("the burst lasts under 5 ms"))
-    (shape,), _ = noise_shapes(subject.signal.sound, np.array([release.burst + window / 2]), window)
+    (shape,), _ = noise_shapes(subject.signal, np.array([release.burst + window / 2]), window)
     return or_undefined(dict(zip(_BURST, shape, strict=True)), "silent")
 
 
 STOPS = MeasureSet(
     "stops",
-    ipa.has_closure,
+    lambda phone: ipa.has_closure(phone.replace(ipa.UNRELEASED, "")),
     _measure,
     "Bursts and voicing onsets were placed to the millisecond by linear models of the changes in five frequency bands, "
     "trained on AutoVOT's tutorial data, except where a label on the tier “vot” gave them. VOT is negative where "

@@ -16,6 +16,7 @@ from workbench.vowels.tracker import POINTS, point
 SCALES = ("", "_lobanov", "_nearey", "_bark")
 _PERCENTS = (20, 50, 80)
 _SHORTEST = 0.03  # A vowel of fewer seconds is mostly its neighbours.
+_SILENT = 50.0  # An unvoiced vowel that is so many dB under the peaks near it holds only the background.
 _OUTLYING = 4.0  # This is in robust standard deviations from the speaker's other tokens of the vowel.
 _CORE = slice(point(10), point(90) + 1)
 # The first coefficient is a track's mean, and each other is the amplitude of a cosine.
@@ -27,12 +28,15 @@ _DCT_COLUMNS = [f"F{n}_dct{order}" for order in range(len(_COSINES)) for n in (1
 def _measure(subject: Subject) -> Values:
     f0, track = subject.signal.f0.at(subject.times(POINTS)), subject.signal.f0.between(*subject.site[:2])
     pitches = {"f0": median_f0(track)} | {f"f0_{percent}": f0[point(percent)] for percent in _PERCENTS}
-    return or_undefined(pitches, "unvoiced") | {"_f0_track": f0}
+    samples = subject.signal.sound.part(*subject.site[:2]).samples
+    is_silent = np.isnan(pitches["f0"]) and samples.std() < 10 ** (-_SILENT / 20) * subject.signal.peak
+    return or_undefined(pitches, "unvoiced") | {"_f0_track": f0, "_is_silent": is_silent}
 
 
 def _finish(vowels: Sequence[Measured]) -> None:
     """Write out the formants as they stand after any correction, and flag the vowels that deserve a look."""
     hertz = np.array([vowel.values["_formants"][:, :3] for vowel in vowels], float)
+    hertz[[bool(vowel.found["_is_silent"]) and not vowel.corrected for vowel in vowels]] = np.nan
     counts = np.array([vowel.describes_its_speaker for vowel in vowels]) & np.isfinite(hertz).all(axis=(1, 2))
     middles = hertz[counts, point(50)]
     scales = np.stack([hertz, lobanov(hertz, middles), nearey(hertz, middles), bark(hertz)], axis=1)
