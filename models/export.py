@@ -23,6 +23,15 @@ from workbench.storage import MODELS
 _FEWEST = 100  # A phone must have been heard so often for its own durations to be kept.
 
 
+def tidied(model: onnx.ModelProto) -> bytes:
+    """The file of an exported graph, as it may ship."""
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")  # These hold the paths of the source files.
+    model.ir_version = 9  # ONNX Runtime 1.20 reads no later one.
+    return model.SerializeToString()
+
+
 def export_graph() -> None:
     """Write the encoder's graph, in which each weight is only a name and a shape."""
     encoder, frames = Encoder().eval(), 2 * torch.export.Dim("pairs")
@@ -33,11 +42,7 @@ def export_graph() -> None:
     for tensor in (tensor for tensor in model.graph.initializer if tensor.name in names):
         onnx.external_data_helper.set_external_data(tensor, "memory")
         tensor.ClearField("raw_data")
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        part.ClearField("metadata_props")  # These hold the paths of the source files.
-    model.ir_version = 9  # ONNX Runtime 1.20 reads no later one.
-    compact.GRAPH.write_bytes(model.SerializeToString())
+    compact.GRAPH.write_bytes(tidied(model))
 
 
 def export_encoder(checkpoint: dict) -> None:

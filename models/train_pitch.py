@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from export import tidied
 from pitch_examples import FRAMES, UNKNOWN, PitchExamples
 from torch import Tensor, nn
 
@@ -82,11 +83,7 @@ def export(network: PitchNetwork) -> None:
     )
     network = network.eval().to(memory_format=torch.contiguous_format)
     model = torch.onnx.export(network, inputs, dynamic_shapes=[{2: frames}] * 2, opset_version=20).model_proto
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        part.ClearField("metadata_props")  # These hold the paths of the source files.
-    model.ir_version = 9  # ONNX Runtime 1.20 reads no later one.
-    (MODELS / "pitch.onnx").write_bytes(model.SerializeToString())
+    (MODELS / "pitch.onnx").write_bytes(tidied(model))
 
 
 if __name__ == "__main__":

@@ -44,3 +44,27 @@ def cluster():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with LocalCluster(**options, scheduler_kwargs={"allowed_failures": 1}, silence_logs=50) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def fetched(tmp_path_factory):
+    """The folder of the smallest Whisper and the segmenter, which are downloaded once."""
+    from workbench import WorkbenchError, download
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORKBENCH_HOME", str(tmp_path_factory.mktemp("fetched")))
+        try:
+            return download(whisper="tiny")
+        except WorkbenchError as error:
+            if "could not be downloaded" not in str(error):
+                raise
+            pytest.skip(str(error))
+
+
+@pytest.fixture
+def whisper(fetched, home):
+    from workbench.encoders import feature_cache
+
+    feature_cache._MEMORY.clear()  # It holds what Whisper heard in other tests.
+    (home / fetched.name).symlink_to(fetched)
+    return "tiny"

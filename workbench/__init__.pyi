@@ -31,6 +31,7 @@ from .commands.replace import replace as replace
 from .commands.search import search as search
 from .commands.track import track as track
 from .commands.train import train as train
+from .commands.transcribe import transcribe as transcribe
 from .corpus.corpus import Corpus as Corpus
 from .corpus.label_store import read_annotation as read_annotation
 from .corpus.label_store import write_annotation as write_annotation

@@ -8,13 +8,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.accuracy import end_points, field, huckvale, measures, speakers, teaching, timit
+from tests.accuracy import end_points, field, huckvale, measures, speakers, teaching, timit, transcription
 
 GROUPS = {
     "timit": timit.run,
     "field": field.run,
     "teaching": teaching.run,
     "measures": measures.run,
+    "transcription": transcription.run,
     "end-points": end_points.run,
     "huckvale": huckvale.run,
     "speakers": speakers.run,

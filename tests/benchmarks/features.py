@@ -27,6 +27,7 @@ def _one_file(inputs, minutes):
 FEATURES = {
     "align": Feature(Inputs.transcribed, "align IN --out OUT", "align_all"),
     "align one file": Feature(_one_file, "align IN --out OUT", "align_here"),
+    "transcribe": Feature(Inputs.bare, "transcribe IN --out OUT", "transcribe", (1, 5)),
     "recognise": Feature(Inputs.transcribed, "recognise IN --out OUT", "recognise_all"),
     "classify": Feature(Inputs.labelled, "classify IN --out OUT", "classify_all"),
     "measure": Feature(Inputs.labelled, "measure IN --out OUT", "measure"),

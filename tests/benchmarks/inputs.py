@@ -19,6 +19,7 @@ from workbench import Annotation, Corpus, Label, Progress, Sound, Tier, read_ann
 from workbench.annotation.edits import mark_checked
 from workbench.annotation.label import Source
 from workbench.annotation.spans import shifted
+from workbench.transcription.published import DEFAULT
 
 
 def _filtered(samples, chance):
@@ -92,6 +93,12 @@ class Inputs:
     def long(self, hours):
         """One recording of the labelled sentences end to end, over and over, with its transcript and labels."""
         return self._joined(self.scratch / f"long-{hours}.wav", 3600 * hours, 0)
+
+    @cache  # noqa: B019
+    def bare(self, minutes):
+        """One recording with no transcript, for which the default Whisper is ready."""
+        workbench.download(whisper=DEFAULT)
+        return shutil.copyfile(self.long(minutes / 60), self.scratch / f"bare-{minutes}.wav")
 
     @cache  # noqa: B019
     def sessions(self, hours):

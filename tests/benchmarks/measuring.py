@@ -7,9 +7,12 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import psutil
+
+from workbench.transcription.published import segmenter_file
 
 
 def seconds(work):
@@ -33,8 +36,10 @@ def megabytes(process):
 
 
 def program(*arguments):
-    """Run Python afresh, with nothing cached but compiled code. Returns its seconds, peak megabytes and output."""
+    """Run Python afresh, with nothing cached but code and models. Returns its seconds, peak megabytes and output."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        if (models := segmenter_file().parent).exists():
+            Path(home, models.name).symlink_to(models)
         start, peak, environment = time.perf_counter(), 0.0, os.environ | {"WORKBENCH_HOME": home}
         process = psutil.Popen([sys.executable, *map(str, arguments)], stdout=out, stderr=errors, env=environment)
         while process.poll() is None:

@@ -18,7 +18,14 @@ from workbench.annotation.signature import signed
 from workbench.learning.decoder import viterbi
 from workbench.learning.graph import Network
 from workbench.learning.hmm_training import Sentence, embedded_cycle, train_apart
+from workbench.transcription.conversion import convert_whisper
+from workbench.transcription.published import DEFAULT, WHISPER_FILES, WHISPERS
 
+FASTER_WHISPER = """
+import sys, faster_whisper
+model = faster_whisper.WhisperModel(sys.argv[1], compute_type=sys.argv[2])
+list(model.transcribe(sys.argv[3], word_timestamps=True)[0])
+"""
 POCKETSPHINX = """
 import contextlib, pathlib, re, sys, wave
 from pocketsphinx import Decoder
@@ -123,6 +130,16 @@ def alignment(inputs):
         show(f"aligning {minutes} min", "PocketSphinx", *by_turns(ours, theirs, 3 if minutes < 10 else 1))
 
 
+def transcription(inputs):
+    """Each as a program of its own. By default faster-whisper computes in full precision; in 8 bits it is quicker."""
+    files = {name: WHISPERS[DEFAULT].fetch(name, inputs.scratch / "whisper", Progress()) for name in WHISPER_FILES}
+    convert_whisper(files, model := inputs.scratch / "converted", "float16")
+    for minutes in (1, 5):
+        ours = from_command_line("transcribe IN --out OUT", path := inputs.bare(minutes))[0]
+        for precision, peer in (("default", "faster-whisper"), ("int8", "faster-whisper in 8 bits")):
+            show(f"transcribing {minutes} min", peer, ours, program("-c", FASTER_WHISPER, model, precision, path)[0])
+
+
 def hmms(inputs):
     """A word of six three-state models over 13 features, said 300 times."""
     from hmmlearn.hmm import GaussianHMM
@@ -190,6 +207,6 @@ def measures(inputs):
 
 def run(inputs):
     heading("Against other programs", "Job", "Ours", "Peer", "Times as fast")
-    for benchmark in (analyses, textgrids, formants, measures, alignment, hmms):
+    for benchmark in (analyses, textgrids, formants, measures, alignment, transcription, hmms):
         if inputs.wants(benchmark.__name__):
             benchmark(inputs)

@@ -46,6 +46,7 @@ class Aligner:
     tolerance: float | None  # how much worse than the best phone a frame may fit; None forces everything
     is_broad: bool = True  # whether the phones are a dictionary's, and not a transcriber's
     others: Tier = NOBODY  # This has a label wherever somebody else has a turn.
+    mismatch_cost: float = _MISMATCH_COST
 
     def align(
         self, words: Sequence[Word], progress: Progress, start: float = 0.0, end: float | None = None
@@ -80,7 +81,7 @@ class Aligner:
         """Add what is settled in this window, and return how many frames and words that is."""
         sizes = np.cumsum([word.size for word in alignment.words[done : done + 2 * _WINDOW_PHONES]])
         words = alignment.words[done : done + 1 + int(np.searchsorted(sizes, _WINDOW_PHONES * (1 + is_last)))]
-        model, mismatch_cost = self.cache.model, None if self.tolerance is None else -_MISMATCH_COST
+        model, mismatch_cost = self.cache.model, None if self.tolerance is None else -self.mismatch_cost
         built = TranscriptNetwork.of(words, model.phones, self.is_broad, mismatch_cost, model.tuning.hears_gestures)
         if not is_last or done + len(words) < len(alignment.words):
             built.network.final = dict.fromkeys(range(len(built.nodes)), 0.0)

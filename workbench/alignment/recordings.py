@@ -1,10 +1,11 @@
 """Aligning a corpus's recordings, from what is said or from existing phones, round whatever a person has done."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from workbench.alignment.aligner import Aligner, not_heard
 from workbench.alignment.alignment import NOBODY, Alignment
+from workbench.alignment.anchoring import anchored
 from workbench.alignment.channels import channels_of_turns
 from workbench.alignment.corrections import between_held_words, following_phones, over_corrected_phones
 from workbench.alignment.masking import with_masked_words
@@ -77,6 +78,10 @@ class CorpusAligner:
         language = self.corpus.conventions.lexicon.language
         return _TOLERANCE if self.model.language.partition("-")[0] == language.partition("-")[0] else _FOREIGN_TOLERANCE
 
+    def for_language_of(self, annotation: Annotation) -> "CorpusAligner":
+        """The aligner for the language in which a model transcribed these tiers, unless the settings give one."""
+        return replace(self, corpus=self.corpus.for_language_of(annotation))
+
     def words(self, texts: Sequence[str]) -> list[Word]:
         if longest := next((text for text in texts if len(text) > _LONGEST_WORD), ""):
             raise ContentError(f"the word “{longest[:20]}…” is longer than the limit of {_LONGEST_WORD:,} characters")
@@ -111,6 +116,8 @@ class CorpusAligner:
     def align(self, recording: Recording, progress: Progress, onto: Annotation = _NOTHING) -> Aligned:
         """Tiers `words` and `phones` for each speaker, except those that a person has made in `onto`."""
         original = self.corpus.labels.read_fitted(recording, progress)
+        if (own := self.for_language_of(original)).corpus is not self.corpus:
+            return own.align(recording, progress, onto)
         if not (said := turns(self.corpus.conventions, recording, original)):
             raise FileError(recording.audio, _NO_TRANSCRIPT)
         said = _under_known_names(recording, said, onto)
@@ -188,15 +195,16 @@ class CorpusAligner:
             words[0] = words[0]._replace(may_follow_pause=False)
             words[-1] = words[-1]._replace(may_precede_pause=False)
         aligner = Aligner(cache, None) if turn.is_fixed else Aligner(cache, self.tolerance, others=others)
+        end = cache.audio.duration if turn.end is None else turn.end
         try:
-            return with_masked_words(aligner, aligner.align(words, progress, turn.start, turn.end), progress.silent())
+            found = with_masked_words(aligner, aligner.align(words, progress, turn.start, turn.end), progress.silent())
+            return found if turn.is_fixed else anchored(aligner, found, (turn.start, end), progress.part(1, 1))
         except NoPath:
             if all(word.is_optional for word in words):
                 return Alignment(words)
             cause = f"“{' '.join(turn.words)}” is too short for its phones"
             if not turn.is_fixed:
                 cause = f"{not_heard(words)}, as its interval is too short"
-            end = cache.audio.duration if turn.end is None else turn.end
             return Alignment(words, mismatches=[Label(turn.start, end, cause, Source.MODEL)])
 
     def _marks(self, mismatches: list[Label], end: float) -> Tier:

@@ -27,6 +27,7 @@ def align_selection(
 
     Phones are retimed. Text on any other tier is aligned into the speaker's words and phones.
     """
+    aligner = aligner.for_language_of(annotation)
     tier, cache = annotation.tiers[index], PosteriorCache(aligner.model, audio)
     lexicon = aligner.corpus.conventions.lexicon
     labels = tier.between(*span) or tier.labels[tier.index_at(span[0]) :][:1]

@@ -103,6 +103,18 @@ class TranscriptNetwork:
         built.network.final = {node: weight for node, weight in exits if node != _START and not built._is_flapped(node)}
         return built
 
+    @classmethod
+    def loop(cls, words: Sequence[Word], known: Collection[str], cost: float) -> "TranscriptNetwork":
+        """Any of the words after any other, each at a cost. Between them lies a pause, or one frame of SKIP."""
+        built = cls(known, False, True)
+        link = built._add(Node(SKIP), [(_START, 0.0)])
+        pause = built._add(Node(PAUSE), [(_START, 0.0), (link, 0.0)])
+        for number, word in enumerate(words):
+            ends = built._variants(number, word, [(link, -cost), (pause, -cost)])
+            built.network.arcs += [(node, link, weight) for node, weight in ends]
+        built.network.final = {link: 0.0, pause: 0.0}
+        return built
+
     def _add(self, node: Node, after: Exits, weight: float = 0.0) -> int:
         number = len(self.nodes)
         self.nodes.append(node)

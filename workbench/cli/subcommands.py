@@ -180,6 +180,45 @@ def classify(
 
 
 @app.command()
+def transcribe(
+    path: Recordings,
+    out: OutFolder,
+    model: Annotated[
+        str,
+        Option(
+            metavar="M",
+            help="Whisper's tiny (151 MB), base (290 MB), small (967 MB) or turbo (1,618 MB), downloaded on first use; "
+            "a folder that holds a Whisper; phones, for a draft in IPA; or none, for turns to type.",
+        ),
+    ] = "small",
+    language: Language = None,
+    speakers: Annotated[int | None, Option(metavar="N", help="How many speak; by default they are counted.")] = None,
+    name: Annotated[
+        list[str] | None, Option("--name", metavar="NAME", help="Spell a name so; may be repeated.")
+    ] = None,
+    dictionary: Dictionary = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the speakers, words and phones of recordings that have no transcript."""
+    with working() as progress:
+        from workbench.transcription.published import megabytes_to_fetch
+
+        if path.exists() and (size := megabytes_to_fetch(model)):
+            typer.echo(f"Fetching {size:,} MB of models from Hugging Face, once. No audio is sent.", err=True)
+        workbench.transcribe(
+            path,
+            model=model,
+            language=language,
+            speakers=speakers,
+            names=name or (),
+            dictionary=dictionary,
+            out=out,
+            scheduler=scheduler,
+            progress=progress,
+        )
+
+
+@app.command()
 def align(
     path: Recordings,
     out: OutFolder,
@@ -247,10 +286,11 @@ def learn(
 @app.command()
 def download(
     source: Annotated[Path | None, Option("--from", metavar="DIR", help="Take it from this folder.")] = None,
+    whisper: Annotated[str | None, Option(metavar="SIZE", help="Fetch what `transcribe --model SIZE` needs.")] = None,
 ) -> None:
-    """Fetch the large encoder (967 MB)."""
+    """Fetch the large encoder (967 MB), or a transcriber."""
     with working() as progress:
-        typer.echo(workbench.download(source=source, progress=progress))
+        typer.echo(workbench.download(source=source, whisper=whisper, progress=progress))
 
 
 @app.command()
@@ -393,7 +433,9 @@ def convert(
     source: Annotated[Path, Argument(metavar="IN")],
     target: Annotated[Path, Argument(metavar="OUT")],
     tier: Annotated[str | None, Option(help="Convert only this tier.")] = None,
-    format: Annotated[str | None, Option(help="textgrid, eaf, htk, mlf, timit, xwaves or audacity.")] = None,
+    format: Annotated[
+        str | None, Option(help="textgrid, eaf, htk, mlf, timit, xwaves, audacity, text, docx or srt.")
+    ] = None,
 ) -> None:
     """Convert labels from one format to another, by extension."""
     with working() as progress:

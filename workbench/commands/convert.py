@@ -4,11 +4,16 @@ from pathlib import Path
 
 from workbench.annotation.model import Annotation
 from workbench.annotation.tiling import with_neighbours_meeting
+from workbench.commands.export_transcript import export_transcript
 from workbench.commands.inputs import PathLike
 from workbench.corpus.label_files import is_beside
 from workbench.corpus.label_store import LabelStore
+from workbench.corpus.roles import transcribed_language
 from workbench.errors import FileError, UsageError
 from workbench.formats.labels import format_to_write, is_elan_file
+from workbench.formats.transcripts.writing import KINDS
+from workbench.phonetics.languages import AMERICAN
+from workbench.phonetics.lexicon import Lexicon
 from workbench.progress import Progress
 
 
@@ -24,7 +29,7 @@ def convert(
 
     Formats go by extension, unless `format` names the target's. A TextGrid or an EAF that is there gains the new tiers,
     and the EAF beside a TextGrid takes its edits too. Any other file is replaced only if it is an earlier conversion
-    that nobody has edited.
+    that nobody has edited. The formats text, docx and srt hold the turns as a transcript.
     """
     source, target = Path(source), Path(target)
     annotation = with_neighbours_meeting(LabelStore.around(source).read_file(source))
@@ -36,6 +41,11 @@ def convert(
         annotation = annotation.with_tiers([only])
     progress = progress or Progress()
     progress.note(*(f"{source}: {notice}" for notice in annotation.notices))
+    kind = format or KINDS.get(target.suffix.lower(), "")
+    if kind in KINDS.values() and (format or kind != "text"):  # Unless it is asked for, .txt is Audacity's.
+        settings = LabelStore.around(source).settings
+        lexicon = Lexicon(settings.language if settings.has_language else transcribed_language(annotation) or AMERICAN)
+        return export_transcript(annotation, lexicon, source, target, kind)
     if tier is None and _is_own_eaf(target, source, format):
         progress.note(*LabelStore.around(target).convert_back(source, target))
         return [target]

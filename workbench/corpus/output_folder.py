@@ -5,7 +5,7 @@ Labels in an output folder name their recording, so the folder can be opened, co
 
 import filecmp
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,15 +57,19 @@ class Destination:
 
     def write(self, recording: Recording, results: Sequence[Tier], reason: str) -> list[str]:
         """Merge results into the labels there, and return what the user should be told."""
+        return self.change(recording, lambda annotation: with_results(annotation, results), reason)
+
+    def change(self, recording: Recording, merge: Callable[[Annotation], Annotation], reason: str) -> list[str]:
+        """Apply `merge`, which must spare people's work, to the labels there. Return what the user should be told."""
         if self.is_in_place(recording):
-            self.labels.add_results(recording, results, reason)
+            self.labels.update(recording, lambda stored: replace(stored, annotation=merge(stored.annotation)), reason)
             return []
         target, clashes = self._target(recording), list[str]()
 
         def change(stored: Stored) -> Stored:
             stored, clashes[:] = self._prepared(stored, recording, target)
             annotation = self.labels.fitted(stored.annotation, AudioFile(recording.audio).duration)
-            return replace(stored, annotation=with_results(annotation, results))
+            return replace(stored, annotation=merge(annotation))
 
         self.labels.update(target, change, reason)
         return [

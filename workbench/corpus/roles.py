@@ -16,6 +16,7 @@ from workbench.phonetics.transcripts import words_in
 
 SPEECH = "speech"  # This tier holds end points.
 END_POINTER = "end-pointer"  # It records its model under this name.
+TRANSCRIBER = "transcriber "  # A transcriber's tiers of turns record this, its model, a comma and the language.
 _SAMPLE_LABELS = 500  # So many distinct labels show whether a tier holds phones.
 _PHONE_NAMES = ("phones", "phone", "phonetic", "phn", "segments", "segment", "mau", "phon", "phonemes", "phoneme")
 _WORD_NAMES = ("words", "wrd", "ort-mau", "text", "word", "orthography", "ort")
@@ -53,8 +54,9 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
     roles |= dict.fromkeys(words, Role.WORDS)
     found = phones | words
     utterances = _utterance_tiers(unclaimed(), annotation, settings, has_others=bool(found))
-    roles |= dict.fromkeys(utterances, Role.UTTERANCES)
     speakers = {speaker for speaker, _ in found.values() if speaker}
+    utterances = _transcribed(unclaimed(), speakers, utterances)
+    roles |= dict.fromkeys(utterances, Role.UTTERANCES)
     for index in utterances:
         name = tiers[index].name
         owner = _owner(name, speakers)
@@ -68,6 +70,12 @@ def identified(annotation: Annotation, settings: Settings) -> Annotation:
         return tier if is_right else replace(tier, role=role, speaker=speaker, bare_name=bare_name)
 
     return annotation.with_tiers(described(index, tier) for index, tier in tiers.items())
+
+
+def transcribed_language(annotation: Annotation) -> str:
+    """The language in which a model transcribed a recording, if one did."""
+    models = (tier.model for tier in annotation.tiers if tier.model.startswith(TRANSCRIBER))
+    return next(filter(None, (model.rpartition(", ")[2] for model in models)), "")
 
 
 def _with_participants(tiers: dict[int, Tier], roles: dict[int, Role], found: Found) -> Found:
@@ -185,6 +193,14 @@ def _utterance_tiers(tiers: dict[int, Tier], annotation: Annotation, settings: S
         for index, tier in candidates.items()
         if index in wordy or not tiers[wordy[0]].has_text_at(tier.labels.middles[tier.labels.has_text()]).all()
     ]
+
+
+def _transcribed(tiers: dict[int, Tier], speakers: set[str], others: list[int]) -> list[int]:
+    """The tiers of utterances, given the `others` that people made. A model's are known by its name, or by theirs."""
+    names = {*speakers, Role.UTTERANCES.value}
+    own = [n for n, tier in tiers.items() if tier.model.startswith(TRANSCRIBER) or (tier.model and tier.name in names)]
+    # Beside a transcription, a tier is someone's speech only if it has their words too.
+    return sorted({*own, *(n for n in others if _owner(tiers[n].name, speakers))}) if own else others
 
 
 def _without_children(tiers: dict[int, Tier], annotation: Annotation) -> dict[int, Tier]:

@@ -30,6 +30,7 @@ class Settings(TomlModel, frozen=True):
     language: str = "en-us"  # a code or an English name
     dictionary: str = ""
     spelling: str = ""  # a table from letters to IPA
+    names: list[str] = []  # spellings for a transcriber to use
     encoding: str = ""  # of text files that are not in Unicode
     utterance_tiers: list[str] = []  # one for each speaker
     channel: pydantic.NonNegativeInt = 0  # 0 is the mean of all
@@ -38,6 +39,11 @@ class Settings(TomlModel, frozen=True):
     speaker_table: str = ""  # columns file and speaker
     speaker_channels: dict[str, pydantic.PositiveInt] = {}
     speaker_metadata: str = ""  # a table with a column speaker
+
+    @property
+    def has_language(self) -> bool:
+        """Whether the language was given, and is not merely the default."""
+        return "language" in self.model_fields_set
 
     @pydantic.field_validator("encoding")
     @classmethod

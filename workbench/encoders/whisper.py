@@ -18,24 +18,22 @@ _LEVEL = 0.05  # Each sound is brought to this standard deviation, so that recor
 
 
 @cache
-def _filters() -> Array:
+def _filters(bands: int) -> Array:
     """(frequencies, bands) triangles of equal area on Slaney's mel scale, which is linear below 1 kHz."""
     step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(8) / step, _BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(8) / step, bands + 2)
     edges, hertz = (
         np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * step)),
         np.arange(201) * RATE / _WINDOW,
     )
-    return np.array(
-        [np.interp(hertz, edges[n : n + 3], [0, 2 / (edges[n + 2] - edges[n]), 0]) for n in range(_BANDS)]
-    ).T
+    return np.array([np.interp(hertz, edges[n : n + 3], [0, 2 / (edges[n + 2] - edges[n]), 0]) for n in range(bands)]).T
 
 
-def log_mels(samples: Array) -> Array:
-    """Whisper's input for 16 kHz samples: (10 ms frames, 80)."""
+def log_mels(samples: Array, count: int = _BANDS) -> Array:
+    """Whisper's input for 16 kHz samples: (10 ms frames, `count` bands)."""
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, _WINDOW // 2, "reflect"), _WINDOW)[::_HOP][:-1]
     powers = np.abs(scipy.fft.rfft(frames * np.hanning(_WINDOW + 1)[:-1])) ** 2
-    bands = np.log10((powers @ _filters()).clip(1e-10))
+    bands = np.log10((powers @ _filters(count)).clip(1e-10))
     return ((np.maximum(bands, bands.max() - 8) + 4) / 4).astype(np.float32)
 
 

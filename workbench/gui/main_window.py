@@ -42,6 +42,7 @@ from workbench.gui.shell.side_panel import SidePanel
 from workbench.gui.shell.tasks import Tasks
 from workbench.gui.studio.commands import Studio
 from workbench.gui.training.commands import Training
+from workbench.gui.transcribing.commands import Transcribing
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.builders import button, configured, empty_state, menu_text
 from workbench.playback.devices import DeviceError
@@ -85,6 +86,7 @@ class MainWindow(QMainWindow):
         self.faults = Faults(self, self.files.save_all)
         self.corpus_list = CorpusList(session, navigator, tasks)
         self.training = Training(session, navigator, side, tasks, messages, partial(show_manual, self, "tutorial.md"))
+        self.transcribing = Transcribing(session, navigator, side, tasks, messages)
         self.recognition = Recognition(session, self.editor.state, tasks, messages)
         self.measuring = Measuring(session, navigator, side, tasks, messages)
         self.pitch = PitchCorrecting(session, self.editor.state, tasks, messages, self.measuring.note_change)
@@ -119,6 +121,7 @@ class MainWindow(QMainWindow):
         for feature in (self.search, self.training, self.models, self.recognition, self.measuring, self.pitch):
             yield from feature.commands()
         yield from listening_commands(session, editor, tasks, messages)
+        yield from self.transcribing.commands()
         yield from (*self.aligning.commands(), *self.learning.commands(), *self.review.commands())
         yield from self.pronunciations.commands()
         yield from self.studio.commands()

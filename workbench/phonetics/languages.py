@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 AMERICAN = "en-us"
+PHONETIC = "ipa"  # In this language, each word is written as its own IPA.
 # These choices differ from eSpeak NG's own, or settle a name that several of its voices share.
 _PREFERRED = {
     **dict.fromkeys(("en", "english", "en-ca", "american english", "us english"), AMERICAN),
@@ -49,7 +50,7 @@ def base_language(code: str) -> str:
 def language_code(written: str) -> str:
     """eSpeak NG's code for a language given as `fr`, `de-DE`, `deu` or `French`. Any other is kept, in lower case."""
     wanted = " ".join(written.lower().replace("_", "-").split())
-    if wanted == AMERICAN:
+    if wanted in (AMERICAN, PHONETIC):
         return wanted
     codes = {code.lower(): own[0] for _, own in reversed(_voices()) for code in own}
     codes |= {code.lower(): code for code in language_names()} | _PREFERRED

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import UsageError
-from workbench.phonetics import fragments
+from workbench.phonetics import fragments, ipa
 from workbench.phonetics.abbreviations import expansions, is_initials, spelt_out
 from workbench.phonetics.dictionary import Dictionary, Pronunciation, probability_of, read_dictionary, weighted
-from workbench.phonetics.languages import AMERICAN, base_language, language_code, language_names
+from workbench.phonetics.languages import AMERICAN, PHONETIC, base_language, language_code, language_names
 from workbench.phonetics.notation import Notation, plain
 from workbench.phonetics.numbers import has_number, number_readings
 from workbench.phonetics.phone_sets import NOISE, Phone, built_in
@@ -85,7 +85,7 @@ class Lexicon:
 
     @cached_property
     def _splitter(self) -> WordSplitter:
-        letters = self._table.letters if self._table else frozenset()
+        letters = self._table.letters if self._table else frozenset("ʼ" * (self.language == PHONETIC))
         return WordSplitter(self.language, self._is_headword, frozenset("".join(self.entries)), letters)
 
     def _is_headword(self, word: str) -> bool:
@@ -130,6 +130,9 @@ class Lexicon:
     def _look_up(self, word: str) -> _Entry:
         if word in self.entries or is_noise(word):
             return _Entry(self.listed(word))
+        if self.language == PHONETIC:
+            phones = [phone for sound in ipa.simple_phones(word) if (phone := built_in("ipa").phone(sound))]
+            return _Entry([self._notation.written(phone for phone in phones if phone.ipa) or (NOISE,)])
         if said := fragments.said_part(word):
             return self._fragment(said)
         if self._table and self._table(word) and not any(part in self.entries for part in self._parts(word)):

@@ -159,6 +159,7 @@ class Aligning:
                 "Ctrl+Shift+D",
                 "align",
                 lambda: self._session.is_ready and self._state.document,
+                starts_group=True,
             ),
             Command(
                 "accept_alignment",

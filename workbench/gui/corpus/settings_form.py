@@ -69,6 +69,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
     language = form.choice("Language", list(codes), chosen, editable=True)
     texts["dictionary"] = form.path("Dictionary", old.dictionary, "optional")
     texts["spelling"] = form.path("Spelling table", old.spelling, "optional: columns spelling and ipa")
+    spellings = form.text("Names", ", ".join(old.names), "for a transcriber to spell so, between commas")
     texts["encoding"] = form.text("Encoding", old.encoding, "of files that are not in Unicode: cp1251, shift_jis …")
     spoken = form.text(
         "Utterance tiers", ", ".join(old.utterance_tiers), "guessed; one for each speaker, between commas"
@@ -86,7 +87,7 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
         values |= {
             name: field.text().strip().removeprefix(f"{corpus.catalogue.home}/") for name, field in texts.items()
         }
-        return Settings.model_validate(
+        whole = Settings.model_validate(
             old.model_dump()
             | values
             | {"save_to_elan": to_elan.isChecked()}
@@ -98,7 +99,9 @@ def edit_corpus_settings(session: WorkSession, parent: QWidget) -> Form:
             | {"label_map": _pairs(label_map.toPlainText(), "\n"), "merge_vowels": _pairs(merges.text())}
             | {"vowels": vowels.text().replace(",", " ").split(), "channel": channel.value()}
             | {"speaker_by": list(_SPEAKERS)[speaker_by.currentIndex()], "speaker_channels": _pairs(channels.text())}
+            | {"names": [name.strip() for name in spellings.text().split(",") if name.strip()]}
         )
+        return Settings.model_validate(whole.model_dump(exclude_defaults=True))  # This is how it will be read again.
 
     def list_unknown() -> None:
         trial = corpus.with_changes(read()).conventions

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidg
 
 from workbench.gui.widgets.builders import configured
 
-WIDTH = 380
+WIDTH = 400
 
 
 class SidePanel(QTabWidget):

@@ -1,0 +1,1 @@
+"""Transcribing from the window, and the transcript panel."""

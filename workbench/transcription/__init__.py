@@ -1,0 +1,1 @@
+"""From a bare recording to its speakers, words and phones."""

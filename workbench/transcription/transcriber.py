@@ -1,0 +1,119 @@
+"""From the speech on a recording's floors to turns with their words and phones, an excerpt at a time."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workbench.acoustics.sound import Array, Sound
+from workbench.alignment.phone_model import PosteriorCache
+from workbench.alignment.recordings import CorpusAligner
+from workbench.annotation.regions import runs
+from workbench.encoders import frames
+from workbench.encoders.feature_cache import cached_features
+from workbench.progress import Progress
+from workbench.transcription.attribution import by_speaker, covered, turns_of, with_unwritten
+from workbench.transcription.diarisation import Floor
+from workbench.transcription.excerpts import Excerpt, Frames
+from workbench.transcription.hearing import Heard, heard_words
+from workbench.transcription.spelling import prompt, respelt
+from workbench.transcription.turn_tiers import Spoken
+from workbench.transcription.whisper import Recognised, Whisper
+
+_MISSED = 100  # Whisper may skip a sentence, so speech that has no words for so many frames is tried again alone.
+_SURE, _MOST_TRIED = 0.8, 3  # The language is taken from so many excerpts, or from fewer if it is so probable.
+
+
+class Job(NamedTuple):
+    """One excerpt, and the names of its floor's speakers."""
+
+    floor: Floor
+    speakers: Sequence[str]
+    stretches: Sequence[Frames]
+
+    @property
+    def size(self) -> int:
+        return sum(stop - first for first, stop in self.stretches)
+
+
+class Listener:
+    """Whisper at work on one recording. What it finds is kept on disk, so that a long job resumes."""
+
+    def __init__(self, whisper: Whisper, name: str) -> None:
+        self.whisper, self._name = whisper, name
+        self._encoded: dict[bytes, Any] = {}  # These were heard in finding the language, and will be heard again.
+
+    def language(self, jobs: Sequence[Job]) -> tuple[str, float]:
+        """Whisper's code for the language that is spoken most, and its probability."""
+        odds, tried = Counter[str](), 0
+        for job in sorted(jobs, key=lambda job: -job.size)[:_MOST_TRIED]:
+            sound, tried = Excerpt(job.floor, job.stretches).sound, tried + 1
+            self._encoded[sound.samples.tobytes()] = encoded = self.whisper.encode(sound)
+            odds.update(self.whisper.language_odds(encoded))
+            if max(odds.values()) >= _SURE * tried:
+                break
+        ((language, total),) = odds.most_common(1)
+        return language, total / tried
+
+    def recognise(self, language: str, own: Sequence[str], sound: Sound) -> Recognised:
+        before = prompt(language, own)
+
+        def listen(sound: Sound) -> Array:
+            encoded = self._encoded.pop(sound.samples.tobytes(), None)
+            encoded = self.whisper.encode(sound) if encoded is None else encoded
+            text, odds = self.whisper.recognise(encoded, sound.duration, language, before)
+            return np.array([list(map(ord, text)), odds])
+
+        key = f"{self._name}-{language}-{zlib.crc32(before.encode()):08x}"
+        letters, odds = cached_features(key, sound, listen, on_disk=True)
+        return Recognised("".join(map(chr, letters.astype(int))), odds)
+
+
+@dataclass(frozen=True)
+class Transcriber:
+    """`recognise` gives the text of an excerpt. Without it, turns are found and left to be typed."""
+
+    aligner: CorpusAligner
+    recognise: Callable[[Excerpt, PosteriorCache], Recognised] | None
+    retries: bool = False
+
+    @classmethod
+    def with_whisper(cls, aligner: CorpusAligner, listener: Listener, language: str, own: list[str]) -> "Transcriber":
+        listen, lexicon = partial(listener.recognise, language, own), aligner.corpus.conventions.lexicon
+        return cls(aligner, lambda excerpt, _: respelt(listen(excerpt.sound), own, lexicon), retries=True)
+
+    def turns(self, job: Job, progress: Progress) -> list[Spoken]:
+        progress.check()
+        excerpt = Excerpt(job.floor, job.stretches)
+        cache, talks = PosteriorCache(self.aligner.model, excerpt), job.floor.talks[:, excerpt.frames]
+        pauses = cache.between(0, frames.frame_count(excerpt)).phones[: 2 * talks.shape[1], 0]
+        is_speech = pauses.reshape(-1, 2).mean(axis=1) < 0.5
+        words = self._heard(excerpt, cache, progress) if is_speech.any() else []
+        if self.retries and words:
+            is_bare = ~covered(words, len(is_speech))
+            words = sorted([*words, *self._missed(job, excerpt, is_bare, is_speech, progress)], key=_start)
+        marked = with_unwritten(by_speaker(words, talks), talks, is_speech)
+        found = (turns_of(own, name, excerpt) for own, name in zip(marked, job.speakers, strict=True))
+        return sorted((turn for own in found for turn in own), key=lambda each: each.turn.start)
+
+    def _heard(self, excerpt: Excerpt, cache: PosteriorCache, progress: Progress) -> list[Heard]:
+        return heard_words(self.recognise(excerpt, cache), self.aligner, cache, progress) if self.recognise else []
+
+    def _missed(
+        self, job: Job, whole: Excerpt, is_bare: Array, is_speech: Array, progress: Progress
+    ) -> Iterator[Heard]:
+        """The words in the long stretches of an excerpt that have none yet."""
+        is_spoken = is_speech & (job.floor.talks[:, whole.frames] > 0.5).any(axis=0)
+        if gaps := [(a, b) for holds, a, b in runs(is_bare) if holds and is_spoken[a:b].sum() >= _MISSED]:
+            progress.check()
+            again = Excerpt(job.floor._replace(audio=whole, start=0.0), gaps)
+            for each in self._heard(again, PosteriorCache(self.aligner.model, again), progress):
+                yield again.restored(each)
+
+
+def _start(word: Heard) -> float:
+    return word.word.start
