@@ -33,7 +33,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=collect_submodules("workbench") + collect_submodules("loky") + ["onnx.onnx_ml_pb2"],
     module_collection_mode={"workbench": "py"},  # without real files, numba compiles afresh in each working folder
-    binaries=collect_dynamic_libs("espeakng_loader"),
+    binaries=collect_dynamic_libs("espeakng_loader") + collect_dynamic_libs("ctranslate2"),
     datas=[
         *((ROOT / folder, f"workbench/{folder}") for folder in ("resources", "docs")),
         *((ROOT / "models" / pattern, "workbench/models") for pattern in ("*.model", "*.onnx", "*.md")),

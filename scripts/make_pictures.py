@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
 
 import workbench
 from tests.recording.fake_device import FakeDevice
+from tests.transcription.talks import conversation
 from tests.virtual_audio import spoken_list
 from workbench import Source, Tier
 from workbench.gui.main_window import MainWindow
@@ -118,6 +119,21 @@ class Tour:
         self.save("teaching")
         self.run("undo")
 
+    def transcribe(self) -> None:
+        """Two of the demo's voices take turns."""
+        conversation(
+            self.scratch / "interview/talk.flac", [f"{('rms', 'slt')[n % 2]}/sentence-{n + 1}" for n in range(8)]
+        )
+        self.window.start(self.scratch / "interview")
+        self.settle()
+        self.run("transcribe")
+        self.dialog().accept()
+        self.settle()
+        self.window.transcribing.panel.text.put_caret(1, 8)
+        self.window.transcribing.panel.text.clicked.emit()
+        self.save("transcript")
+        self.run("save")
+
     def record(self) -> None:
         """With the demo's voice for a speaker."""
         sys.modules["sounddevice"], microphone._STALLED = (device := FakeDevice()), 600
@@ -137,6 +153,15 @@ if __name__ == "__main__":
         application = QApplication()
         Path(sys.argv[1]).mkdir(exist_ok=True)
         tour = Tour(Path(folder), Path(sys.argv[1]))
-        for step in (tour.edit, tour.align, tour.evaluate, tour.measure, tour.compare, tour.teach, tour.record):
+        for step in (
+            tour.edit,
+            tour.align,
+            tour.evaluate,
+            tour.measure,
+            tour.compare,
+            tour.teach,
+            tour.transcribe,
+            tour.record,
+        ):
             step()
         tour.window.close()

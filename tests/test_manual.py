@@ -51,6 +51,8 @@ def test_examples_run(page, desk, request):
             if "--scheduler" in example:
                 example = re.sub(r"tcp://\S+", request.getfixturevalue("cluster").scheduler_address, example)
             words = shlex.split(example, comments=True)
+            if words[0] == "transcribe":
+                request.getfixturevalue("whisper")
             assert run(*words) == 0, example
             assert "--out" not in words or Path(words[words.index("--out") + 1]).exists()
 

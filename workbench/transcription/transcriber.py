@@ -1,20 +1,28 @@
 """From the speech on a recording's floors to turns with their words and phones, an excerpt at a time."""
 
+import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
+from workbench.acoustics.front_ends import RATE
 from workbench.acoustics.sound import Array, Sound
 from workbench.alignment.phone_model import PosteriorCache
 from workbench.alignment.recordings import CorpusAligner
 from workbench.annotation.regions import runs
+from workbench.datasets.voices import spread
 from workbench.encoders import frames
 from workbench.encoders.feature_cache import cached_features
+from workbench.errors import FileError
+from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
 from workbench.transcription.attribution import by_speaker, covered, turns_of, with_unwritten
 from workbench.transcription.diarisation import Floor
@@ -26,6 +34,7 @@ from workbench.transcription.whisper import Recognised, Whisper
 
 _MISSED = 100  # Whisper may skip a sentence, so speech that has no words for so many frames is tried again alone.
 _SURE, _MOST_TRIED = 0.8, 3  # The language is taken from so many excerpts, or from fewer if it is so probable.
+_BRIEF, _NEIGHBOURS = 200, 12  # Fewer frames than this say little of it, so it is then heard in so many files beside.
 
 
 class Job(NamedTuple):
@@ -38,6 +47,20 @@ class Job(NamedTuple):
     @property
     def size(self) -> int:
         return sum(stop - first for first, stop in self.stretches)
+
+
+@cached(LRUCache(64), key=lambda name, whisper, folder, suffix: (name, folder, suffix), lock=threading.Lock())
+def _folder_language(name: str, whisper: Whisper, folder: Path, suffix: str) -> tuple[str, float] | None:
+    """The language of a folder's recordings, if there are several, from the opening of each of a few."""
+    sounds = []
+    for path in spread(sorted(folder.glob(f"*{suffix}")), _NEIGHBOURS):
+        with suppress(FileError):
+            samples = (audio := AudioFile(path)).read(0, min(audio.duration, 2.0)).resampled(RATE).samples
+            sounds.append(np.pad(samples / (samples.std() + 1e-9), (0, RATE // 4)))
+    if len(sounds) < 3:
+        return None
+    odds = whisper.language_odds(whisper.encode(Sound(np.concatenate(sounds), RATE)))
+    return max(odds.items(), key=lambda pair: pair[1])
 
 
 class Listener:
@@ -57,6 +80,9 @@ class Listener:
             if max(odds.values()) >= _SURE * tried:
                 break
         ((language, total),) = odds.most_common(1)
+        if total / tried < _SURE and sum(job.size for job in jobs) < _BRIEF:
+            path = jobs[0].floor.audio.path
+            return _folder_language(self._name, self.whisper, path.parent, path.suffix) or (language, total / tried)
         return language, total / tried
 
     def recognise(self, language: str, own: Sequence[str], sound: Sound) -> Recognised:

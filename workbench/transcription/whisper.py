@@ -14,6 +14,8 @@ from workbench.encoders.whisper import log_mels
 from workbench.errors import FileError
 
 _SAMPLES = 30 * RATE
+# Whisper was trained on 30 s at a time. It is quicker with less, and on FLEURS no worse with at least these.
+_FEWEST_SAMPLES, _SILENCE = 15 * RATE, 4 * RATE
 _LEVEL = 0.05  # Each sound is brought to this standard deviation, so that recording level does not matter.
 _BEAM = 5
 _PROMPT_TOKENS = 100
@@ -49,7 +51,12 @@ class Whisper:
         from ctranslate2 import StorageView
 
         samples = sound.samples[:_SAMPLES] * np.float32(_LEVEL / (sound.samples.std() + 1e-9))
-        bands = log_mels(np.pad(samples, (0, _SAMPLES - len(samples))), self._model.n_mels)
+        bands = log_mels(
+            np.pad(
+                samples, (0, min(_SAMPLES, max(_FEWEST_SAMPLES, len(samples) + _SILENCE)) // 320 * 320 - len(samples))
+            ),
+            self._model.n_mels,
+        )
         return self._model.encode(StorageView.from_array(np.ascontiguousarray(bands.T[None])))
 
     def language_odds(self, encoded: Any) -> dict[str, float]:
