@@ -10,6 +10,8 @@ from tests.helpers import JUDGE
 from tests.transcription.talks import as_transcribed, conversation, said, words_of
 from workbench import read_annotation, write_annotation
 from workbench.gui.transcribing import forms
+from workbench.phonetics.lexicon import Lexicon
+from workbench.transcription import turn_edits
 
 
 class Typist:
@@ -59,10 +61,13 @@ def test_a_recording_is_transcribed_as_one_step_that_can_be_undone(app, tmp_path
 def test_a_selection_is_transcribed_under_the_name_of_its_voice(typist, whisper):
     app, turn = typist.app, typist.app.window.transcribing.panel.turns[3].turn
     before = said(app.state.annotation)
+    app.state.edit(
+        turn_edits.removed(app.state.annotation, app.window.transcribing.panel.turns[3], Lexicon()), "a test"
+    )
     app.state.select(turn.start - 0.2, turn.end + 0.2)
-    app.window.transcribing._start(forms.Choices(forms.SELECTION, "none", "", None, ()))
+    app.window.transcribing._start(forms.Choices(forms.SELECTION, "tiny", "", None, ()))
     app.wait()
-    assert said(app.state.annotation) == [*before[:3], ("Speaker 2", "[speech]"), *before[4:]]
+    assert said(app.state.annotation) == before
 
 
 def test_a_transcript_is_typed_from_nothing(app, tmp_path, whisper):
@@ -89,6 +94,13 @@ def test_a_word_is_heard_corrected_and_aligned_and_all_that_is_undone_at_once(ty
     assert "F" in [phone.text for phone in app.state.annotation["Speaker 1 - phones"].labelled[:4]]
     typist.press("Ctrl+Z")
     assert (app.state.annotation, text.lines[0].text) == (before, JUDGE)
+
+
+def test_saving_waits_for_what_was_just_typed(typist, tmp_path):
+    typist.text.put_caret(0, JUDGE.index("udge"))
+    typist.press("Backspace", "F")
+    typist.app.run("save")
+    assert words_of(read_annotation(tmp_path / "talk.TextGrid"), "Speaker 1")[1] == "fudge"
 
 
 def test_turns_are_split_joined_given_and_named_by_key(typist, tmp_path):

@@ -11,11 +11,12 @@ import workbench
 from tests.accuracy.transcription import edit_distance, people_in, speaker_errors, word_errors
 from tests.accuracy.transcription import words_of as all_words
 from tests.helpers import DEMO, JUDGE, run, transcribed, write_noise
-from tests.transcription.talks import RATE, conversation, said, words_of
+from tests.transcription.talks import RATE, as_transcribed, conversation, said, words_of
 from workbench import Corpus, Progress, Role, WorkbenchError, read_annotation, transcribe, write_annotation
 from workbench.annotation import edits
 from workbench.phonetics.lexicon import Lexicon
 from workbench.transcription import turn_edits
+from workbench.transcription.recordings import Request, parts
 from workbench.transcription.spelling import respelt
 from workbench.transcription.turn_tiers import turns_in
 from workbench.transcription.whisper import Recognised, Whisper
@@ -84,7 +85,7 @@ def test_noise_has_no_words_and_a_bad_file_costs_no_other(tmp_path):
     [
         (f"{JUDGE} Thanks for watching, and please subscribe!", JUDGE),
         ("The judge took a short pause", "The judge took a short pause [speech]"),
-        ("Buy cheap insurance online immediately.", "[speech]"),
+        ("", "[speech]"),
     ],
 )
 def test_invented_words_are_dropped_and_speech_without_words_is_marked(tmp_path, monkeypatch, heard, kept):
@@ -108,6 +109,46 @@ def test_corrections_names_and_removals_outlast_transcribing_again(tmp_path):
     again = read_annotation(grid)
     assert [speaker for speaker, _ in said(again)] == [speaker for speaker, _ in said(own)]
     assert (said(again)[:2], again["Speaker 2 - phones"].labels[3].start) == (said(own)[:2], moved)
+
+
+def test_a_merge_and_an_emptied_turn_outlast_it_too_and_finding_turns_removes_no_words(tmp_path):
+    conversation(tmp_path / "talk.flac")
+    own = transcribe(tmp_path, out=tmp_path, **TINY)["talk.flac"]
+    own = turn_edits.with_names(own, {"Speaker 1": "Ann", "Speaker 2": "Ann"})
+    write_annotation(
+        own := turn_edits.retyped(own, turns_in(own)[1], "[speech]", Lexicon()), tmp_path / "talk.TextGrid"
+    )
+    assert said(transcribe(tmp_path, model="none", out=tmp_path)["talk.flac"]) == said(own)
+    again = said(transcribe(tmp_path, out=tmp_path, **TINY)["talk.flac"])
+    assert ({speaker for speaker, _ in again}, again[1]) == ({"Ann"}, ("Ann", "[speech]"))
+
+
+def test_a_selection_changes_no_word_outside_it(tmp_path):
+    turns = conversation(path := tmp_path / "talk.flac")
+    own, corpus, (*_, first, last, _, _) = as_transcribed(path, turns), Corpus(path), turns[0].words
+    before = [word for word in all_words(own) if not first.start <= word.middle < last.end]
+    span, request = (first.middle - 0.05, last.end - 0.01), Request("tiny")
+    for part in parts(corpus, corpus.catalogue.recordings[0], own, span, request, Progress()):
+        own = part.applied_to(own)
+    assert [word for word in all_words(own) if not first.start <= word.middle < last.end] == before
+    assert (said(own)[0][1], said(own)[-6][1]) == ("The judge took a short", "she spoke.")
+
+
+def test_a_tune_has_no_words(tmp_path):
+    random, times = np.random.default_rng(0), np.arange(RATE * 6 // 10) / RATE
+    phases = (
+        np.cumsum(220 * 2 ** (note / 12) * (1 + 0.01 * np.sin(35 * times))) * 2 * np.pi / RATE
+        for note in random.integers(0, 12, 15)
+    )
+    notes = [sum(np.sin(n * phase) / n for n in range(1, 9)) * np.hanning(len(times)) ** 0.3 for phase in phases]
+    soundfile.write(tmp_path / "a.wav", 0.1 * np.concatenate(notes), RATE)
+    assert [said(transcribe(tmp_path, model=model, language="en")["a.wav"]) for model in ("tiny", "phones")] == [[], []]
+
+
+def test_a_misspelt_language_is_refused(tmp_path):
+    conversation(tmp_path / "a.flac", ["rms/sentence-1"])
+    with pytest.raises(WorkbenchError, match="Is English meant"):
+        transcribe(tmp_path, model="tiny", language="Englsh")
 
 
 def test_a_transcript_that_is_there_is_never_transcribed_over(tmp_path):

@@ -67,6 +67,20 @@ def test_a_turn_takes_its_corrections_to_another_speaker_and_stays_model_labelle
     assert not turns_in(given)[0].turn.trusted
 
 
+def test_a_turn_that_is_given_into_the_middle_of_another_is_read_in_its_place(talk):
+    texts = [text for _, text in said(talk)]
+    talk = turn_edits.joined(talk, turns_in(talk)[2])
+    assert said(turn_edits.given_to(talk, turns_in(talk)[1], "Speaker 1"))[0] == ("Speaker 1", " ".join(texts[:3]))
+
+
+def test_turns_whose_margins_overlap_stay_two_under_one_speaker(path):
+    first, second, *_ = conversation(path)
+    talk = as_transcribed(path, [first._replace(turn=first.turn._replace(end=second.turn.start + 0.05)), second])
+    given = turn_edits.given_to(talk, turns_in(talk)[1], "Speaker 1")
+    assert said(given) == [("Speaker 1", text) for _, text in said(talk)]
+    assert words_of(given, "Speaker 1") == words_of(talk, "Speaker 1") + words_of(talk, "Speaker 2")
+
+
 def test_speakers_are_named_swapped_and_merged(talk, path):
     swapped = turn_edits.with_names(talk, {"Speaker 1": "Speaker 2", "Speaker 2": "Speaker 1"})
     assert words_of(swapped, "Speaker 2") == words_of(talk, "Speaker 1")

@@ -65,7 +65,8 @@ def align(
         with Batch(corpus, options, scheduler) as batch:
             found = batch.each_recording(one, progress, "Aligning", write, folder)
         if not retime:
-            note_unknown_words(lexicon, (tier for tiers, _ in found.values() for tier in tiers), progress, folder)
+            native = (tiers for tiers, onto in found.values() if corpus.for_language_of(onto) is corpus)
+            note_unknown_words(lexicon, (tier for tiers in native for tier in tiers), progress, folder)
             note_slips({recording: tiers for recording, (tiers, _) in found.items()}, progress)
             note_left_alone([recording for recording, (tiers, _) in found.items() if not has_phones(tiers)], progress)
     return {recording.name: with_results(onto, tiers) for recording, (tiers, onto) in found.items()}
@@ -94,7 +95,7 @@ def propose_alignment(
     onto = own.with_tiers(()) if is_second_opinion else own
     result = corpus_aligner(corpus, model).align(recording, progress, onto)
     progress.complain(result.complaint(recording))
-    note_unknown_words(corpus.conventions.lexicon, result.tiers, progress)
+    note_unknown_words(corpus.for_language_of(own).conventions.lexicon, result.tiers, progress)
     note_slips({recording: result.tiers}, progress)
     return result.tiers
 

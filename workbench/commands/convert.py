@@ -11,6 +11,7 @@ from workbench.corpus.label_store import LabelStore
 from workbench.corpus.roles import transcribed_language
 from workbench.errors import FileError, UsageError
 from workbench.formats.labels import format_to_write, is_elan_file
+from workbench.formats.transcripts.reading import DOCUMENT_SUFFIXES
 from workbench.formats.transcripts.writing import KINDS
 from workbench.phonetics.languages import AMERICAN
 from workbench.phonetics.lexicon import Lexicon
@@ -32,6 +33,8 @@ def convert(
     that nobody has edited. The formats text, docx and srt hold the turns as a transcript.
     """
     source, target = Path(source), Path(target)
+    if source.suffix.lower() in DOCUMENT_SUFFIXES:
+        raise FileError(source, "is a transcript, not labels: import it in the window, or align it with its recording")
     annotation = with_neighbours_meeting(LabelStore.around(source).read_file(source))
     if target.exists() and target.samefile(source):
         raise UsageError(f"{target} is the input; give the output another name.")

@@ -60,7 +60,8 @@ def align_in_place(corpus: Corpus, model: PathLike | PhoneModel | None, progress
         return result.tiers
 
     found = _update(aligner, work, progress, "Aligning")
-    made = (tier for tiers in found.values() for tier in tiers)
+    native = (recording for recording in found if corpus.for_language_of(corpus.labels.read(recording)) is corpus)
+    made = (tier for recording in native for tier in found[recording])
     note_unknown_words(corpus.conventions.lexicon, made, progress, place_to_write(corpus.catalogue.home / "-").parent)
     note_slips(found, progress)
     note_left_alone([recording for recording, tiers in found.items() if not has_phones(tiers)], progress)

@@ -15,7 +15,7 @@ from workbench.corpus.recordings import Recording
 from workbench.progress import Progress
 from workbench.transcription import published
 from workbench.transcription.recordings import Request, parts
-from workbench.transcription.turn_edits import Part
+from workbench.transcription.results import Part
 
 
 def transcribe(
@@ -64,7 +64,8 @@ def transcribe(
             found = batch.each_recording(one, work, "Transcribing", write, folder, 10.0 * bool(scheduler))
         done = {recording.name: _applied(*result) for recording, result in found.items() if result}
         if corpus.catalogue.settings.dictionary:
-            note_unknown_words(corpus.conventions.lexicon, (t for own in done.values() for t in own.tiers), progress)
+            native = (own for own in done.values() if corpus.for_language_of(own) is corpus)
+            note_unknown_words(corpus.conventions.lexicon, (tier for own in native for tier in own.tiers), progress)
     return done
 
 

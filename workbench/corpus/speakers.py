@@ -78,7 +78,9 @@ class Speakers:
         """A sentence that says how speakers are told."""
         if not self.is_guessed:
             return f"Speakers are taken from {_SET_BY[self.settings.speaker_by]}, as the settings say."
-        return describe_guess([self.guess.description], {self.of(name) for name in self.names()})
+        speakers = {self.of(name) for name in self.names()}
+        sentence = describe_guess([self.guess.description], speakers)
+        return f"{sentence[:-1]}, unless tiers name others." if len(speakers) == 1 else sentence
 
     def of(self, name: str) -> str:
         """Return the speaker of the recording whose path below `home` is `name`."""

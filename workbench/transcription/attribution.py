@@ -24,6 +24,8 @@ _CHANGE = 0.35  # Within a phrase, another speaker must fit better for so many s
 _PHRASE_PAUSE, _TURN_PAUSE, _TYPING_PAUSE = 0.25, 0.8, 0.25  # Seconds.
 _LONG_TURN, _TYPING_TURN = 10.0, 2.5  # A turn of more seconds ends with its sentence; one to be typed, at a pause.
 _BARE, _BARE_OVERLAP = 10, 25  # Speech without words is marked if it lasts so many frames, alone or under another's.
+_INTERJECTION, _INTERJECTION_WORDS = 75, 2  # It has at most so many frames, and so many words.
+_OVERLAPPED = 0.45  # A word under another voice may be either speaker's, so it is no surer than this.
 _MARGIN = 0.1  # Where there is room, a turn has so many seconds before and after its words.
 
 
@@ -37,9 +39,20 @@ def by_speaker(words: Sequence[Heard], talks: Array) -> list[list[Heard]]:
     graph = Network.loop(len(talks)).weighted(penalty=_CHANGE).expanded(Chain.lasting)
     for sentence in (own for phrase in phrases(words, _PHRASE_PAUSE) for own in _sentences(phrase)):
         scores = np.array([talks[:, _frames(each.word)].sum(axis=1, dtype=float) * STEP for each in sentence])
+        if len(sentence) <= _INTERJECTION_WORDS:  # Under another's turn, it is likelier a listener's "yeah".
+            scores *= 1 + np.array([_is_interjecting(talk, sentence[0].word) for talk in talks > 0.5])
         for each, speaker in zip(sentence, viterbi(graph, scores).states, strict=True):
-            found[speaker].append(each)
+            is_overlapped = ((talks[:, _frames(each.word)] > 0.5).sum(axis=0) > 1).mean() > 0.5
+            doubt = min(each.word.confidence or 0.0, _OVERLAPPED if is_overlapped else 1.0)
+            found[speaker].append(each._replace(word=each.word._replace(confidence=doubt)))
     return found
+
+
+def _is_interjecting(is_talking: Array, word: Label) -> bool:
+    """Whether a speaker talks at a word, and for little longer."""
+    middle = min(int(word.middle / STEP), len(is_talking) - 1)
+    near = is_talking[max(0, middle - _INTERJECTION) : middle + _INTERJECTION]
+    return bool(is_talking[middle] and near.sum() <= _INTERJECTION)
 
 
 def _sentences(words: Sequence[Heard]) -> list[Sequence[Heard]]:

@@ -25,6 +25,7 @@ _NEAR = 11  # A level is taken over so many frames.
 _LEADS, _LEAKED, _AUDIBLE = 6.0, 9.0, 20.0
 _LONGEST_CLIP, _CLIPS = 10.0, 20  # A known speaker's voice is taken from so many turns, of up to so many seconds.
 _KNOWN = 0.4  # A voice whose cosine with a known speaker's is greater may be theirs.
+_MERGED = 0.6  # Over this it is theirs even if another voice is too, as when a person has merged two speakers.
 
 
 class Floor(NamedTuple):
@@ -39,6 +40,11 @@ class Floor(NamedTuple):
     @property
     def is_speech(self) -> Array:
         return self.talks.max(axis=0, initial=0) > 0.5
+
+    def by_name(self, names: Sequence[str]) -> "Floor":
+        """The floor with one speaker for each distinct name among those of its speakers."""
+        rows = [np.array(names) == name for name in dict.fromkeys(names)]
+        return self._replace(talks=np.array([self.talks[own].max(axis=0) for own in rows])) if rows else self
 
 
 def floors(audio: AudioFile, span: Span, count: int | None, progress: Progress) -> list[Floor]:
@@ -98,7 +104,9 @@ def voice_of(audio: AudioFile, turn: Label) -> Array:
     return 2 * half * Embedder(sound)(np.ones((1, 1)))[0]
 
 
-def named(voices: Array, known: Mapping[str, Sequence[Label]], audio: AudioFile, count: int | None) -> list[str | None]:
+def named(
+    voices: Array, known: Mapping[str, Sequence[Label]], audio: AudioFile, count: int | None, may_share: bool
+) -> list[str | None]:
     """For each voice, the name of the speaker in `known` whose turns sound like it, if any do."""
     names: list[str | None] = [None] * len(voices)
     if not (speakers := [name for name, turns in known.items() if turns]) or not len(voices):
@@ -108,4 +116,6 @@ def named(voices: Array, known: Mapping[str, Sequence[Label]], audio: AudioFile,
     for row, column in zip(*linear_sum_assignment(likeness, maximize=True), strict=True):
         if likeness[row, column] > _KNOWN or (count and count <= len(speakers)):
             names[row] = speakers[column]
+    for row in (row for row, name in enumerate(names) if name is None and may_share and likeness[row].max() > _MERGED):
+        names[row] = speakers[likeness[row].argmax()]
     return names

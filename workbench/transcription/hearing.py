@@ -42,7 +42,7 @@ def heard_words(said: Recognised, aligner: CorpusAligner, cache: PosteriorCache,
     lexicon = aligner.corpus.conventions.lexicon
     texts = [word for word in lexicon.words(said.text) if len(word) < 100]
     places, words = places_of(said.text, texts, lexicon), aligner.words(texts)
-    pieces = pieces_of(said.text, places)
+    pieces = pieces_of(f"{said.text} ", places)
     odds = [float(said.probabilities[first:stop].min(initial=1.0)) for first, stop in places]
 
     def found_in(alignment: Alignment, first: int) -> dict[int, Heard]:

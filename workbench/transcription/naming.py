@@ -29,9 +29,9 @@ def named_floors(
     known = {name: tier.labelled for name, tier in onto.by_speaker(Role.WORDS).items()}
     known |= {name: tier.labelled for name, tier in onto.by_speaker(Role.UTTERANCES).items()}
     voices = np.array([voice for own in found for voice in own.voices])
-    matches, taken = named(voices, known, audio, count), speakers_in(onto)
-    if len(matches) == 1 and not any(taken):
-        return found, [[""] * len(own.talks) for own in found], ""
+    matches, taken = named(voices, known, audio, count, not count and len(found) == 1), speakers_in(onto)
+    if not any(taken) and (len(matches) == 1 or set(matches) == {""}):
+        return [own.by_name([""] * len(own.talks)) for own in found], [[""] * bool(len(own.talks)) for own in found], ""
     lone_name = free_name(taken) if "" in taken and matches else ""
     taken, flat = [*filter(None, [*taken, lone_name])], list[str]()
     for match in matches:
@@ -44,4 +44,8 @@ def named_floors(
         progress.note(f"The speakers of {recording.name} have channels of their own, which are used: {listed}.")
     if count and 0 < len(voices) < count:
         progress.note(f"Only {len(voices)} of the {count} speakers could be told apart in {recording.name}.")
-    return found, names, lone_name
+    return (
+        [own.by_name(each) for own, each in zip(found, names, strict=True)],
+        [list(dict.fromkeys(each)) for each in names],
+        lone_name,
+    )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from cachetools import LRUCache, cached
 
 from workbench.acoustics.front_ends import RATE
 from workbench.acoustics.sound import Array, Sound
-from workbench.alignment.phone_model import PosteriorCache
+from workbench.alignment.phone_model import PhoneModel, PosteriorCache
 from workbench.alignment.recordings import CorpusAligner
 from workbench.annotation.regions import runs
 from workbench.datasets.voices import spread
@@ -23,9 +24,11 @@ from workbench.encoders import frames
 from workbench.encoders.feature_cache import cached_features
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
+from workbench.phonetics import ipa
 from workbench.progress import Progress
 from workbench.transcription.attribution import by_speaker, covered, turns_of, with_unwritten
 from workbench.transcription.diarisation import Floor
+from workbench.transcription.embeddings import STEP
 from workbench.transcription.excerpts import Excerpt, Frames
 from workbench.transcription.hearing import Heard, heard_words
 from workbench.transcription.spelling import prompt, respelt
@@ -33,6 +36,8 @@ from workbench.transcription.turn_tiers import Spoken
 from workbench.transcription.whisper import Recognised, Whisper
 
 _MISSED = 100  # Whisper may skip a sentence, so speech that has no words for so many frames is tried again alone.
+# So many frames are music if under this share are obstruents, unless Whisper hears more than so many different words.
+_TUNE, _OBSTRUENTS, _FEWEST_WORDS = 125, 0.11, 3
 _SURE, _MOST_TRIED = 0.8, 3  # The language is taken from so many excerpts, or from fewer if it is so probable.
 _BRIEF, _NEIGHBOURS = 200, 12  # Fewer frames than this say little of it, so it is then heard in so many files beside.
 
@@ -116,12 +121,17 @@ class Transcriber:
         progress.check()
         excerpt = Excerpt(job.floor, job.stretches)
         cache, talks = PosteriorCache(self.aligner.model, excerpt), job.floor.talks[:, excerpt.frames]
-        pauses = cache.between(0, frames.frame_count(excerpt)).phones[: 2 * talks.shape[1], 0]
-        is_speech = pauses.reshape(-1, 2).mean(axis=1) < 0.5
+        phones = cache.between(0, frames.frame_count(excerpt)).phones[: 2 * talks.shape[1]]
+        phones = (phones[::2] + phones[1::2]) / 2
+        is_speech = phones[:, 0] < 0.5
         words = self._heard(excerpt, cache, progress) if is_speech.any() else []
         if self.retries and words:
             is_bare = ~covered(words, len(is_speech))
             words = sorted([*words, *self._missed(job, excerpt, is_bare, is_speech, progress)], key=_start)
+        for first, stop in _tunes(excerpt, is_speech, phones @ _obstruents(self.aligner.model) > 0.5):
+            inside = [each for each in words if first <= each.word.middle / STEP < stop]
+            if not self.retries or len({each.word.text for each in inside}) <= _FEWEST_WORDS:
+                words, is_speech[first:stop] = [each for each in words if each not in inside], False
         marked = with_unwritten(by_speaker(words, talks), talks, is_speech)
         found = (turns_of(own, name, excerpt) for own, name in zip(marked, job.speakers, strict=True))
         return sorted((turn for own in found for turn in own), key=lambda each: each.turn.start)
@@ -139,6 +149,17 @@ class Transcriber:
             again = Excerpt(job.floor._replace(audio=whole, start=0.0), gaps)
             for each in self._heard(again, PosteriorCache(self.aligner.model, again), progress):
                 yield again.restored(each)
+
+
+def _obstruents(model: PhoneModel) -> Array:
+    return np.array([ipa.manner(phone) in ("stop", "fricative") and phone not in "ʔh" for phone in model.phones])
+
+
+def _tunes(excerpt: Excerpt, is_speech: Array, is_obstruent: Array) -> Iterator[Frames]:
+    """The stretches of an excerpt that are nearly all vowels, as a tune is to a phone model."""
+    for first, stop in pairwise(accumulate((stop - first for first, stop in excerpt.stretches), initial=0)):
+        if (count := is_speech[first:stop].sum()) >= _TUNE and is_obstruent[first:stop].sum() < _OBSTRUENTS * count:
+            yield first, stop
 
 
 def _start(word: Heard) -> float:

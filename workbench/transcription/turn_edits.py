@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from operator import itemgetter
 
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
-from workbench.annotation.label import Label, Source, Span
+from workbench.annotation.label import Label, Source
 from workbench.annotation.model import Annotation, Role, Tier
 from workbench.annotation.regions import without_region
 from workbench.phonetics.lexicon import Lexicon
 from workbench.phonetics.phone_sets import NOISE
-from workbench.transcription.texts import UNWRITTEN, placed_labels, with_corrected_words
+from workbench.transcription.texts import UNWRITTEN, pieces_of, placed_labels, with_corrected_words
 from workbench.transcription.turn_tiers import (
     ROLES,
     Spoken,
@@ -21,29 +21,10 @@ from workbench.transcription.turn_tiers import (
     under,
     with_speaker,
     with_spoken,
-    with_transcribed,
     without_silent_speakers,
 )
 
-
-class Part(NamedTuple):
-    """The turns that take the place of what some speakers were thought to say within a span."""
-
-    span: Span
-    speakers: Sequence[str]
-    turns: Sequence[Spoken]
-    models: tuple[str, str]
-    lone_name: str = ""  # A speaker who had no name needs this one, now that there are others.
-
-    def with_names(self, names: Mapping[str, str]) -> "Part":
-        """The part for speakers who have been renamed, or merged, since it was begun."""
-        turns = [each._replace(speaker=names.get(each.speaker, each.speaker)) for each in self.turns]
-        return self._replace(speakers=[names.get(name, name) for name in self.speakers], turns=turns)
-
-    def applied_to(self, annotation: Annotation) -> Annotation:
-        if self.lone_name and "" in speakers_in(annotation):
-            annotation = renamed(annotation, "", self.lone_name)
-        return without_silent_speakers(with_transcribed(annotation, self.speakers, self.span, self.turns, self.models))
+_MARGINS = 0.25  # Turns that overlap by fewer seconds may stay apart.
 
 
 def free_name(taken: Sequence[str]) -> str:
@@ -84,7 +65,7 @@ def removed(annotation: Annotation, spoken: Spoken, lexicon: Lexicon) -> Annotat
 
 def split(annotation: Annotation, spoken: Spoken, text: str, at: int, time: float, lexicon: Lexicon) -> Annotation:
     """Divide a turn at the character `at` of its `text`. That is between its words, or if it has none, at `time`."""
-    (tier, index), turn = _turn_tier(annotation, spoken), spoken.turn
+    turn = spoken.turn
     labels = [label for label in under(annotation, spoken.speaker, Role.WORDS, turn.span) if label.text]
     placed = placed_labels(text, labels, lexicon)
     at = next((stop for (first, stop), _ in placed if first < at < stop), at)
@@ -95,9 +76,15 @@ def split(annotation: Annotation, spoken: Spoken, text: str, at: int, time: floa
         time = (before[-1].end + after[0].start) / 2
     elif not turn.start + 0.05 < time < turn.end - 0.05:
         raise EditError("To split a turn, put the caret between two words, or the editor's cursor inside the turn.")
+    return divided(annotation, spoken, time, (left, right), Source.PERSON)
+
+
+def divided(annotation: Annotation, spoken: Spoken, time: float, texts: tuple[str, str], source: Source) -> Annotation:
+    """A turn as two with these texts, at a boundary from `source`. A mark of speech without words is divided too."""
+    tier, index = _turn_tier(annotation, spoken)
     halves = [
-        turn._replace(end=time, text=left, end_source=Source.PERSON),
-        turn._replace(start=time, text=right, start_source=Source.PERSON),
+        spoken.turn._replace(end=time, text=texts[0], end_source=source),
+        spoken.turn._replace(start=time, text=texts[1], start_source=source),
     ]
     annotation = _with(annotation, tier, tier.spliced(index, 1, halves))
     for own in speaker_tiers(annotation, spoken.speaker)[1:]:
@@ -131,12 +118,26 @@ def moved(annotation: Annotation, spoken: Spoken, speaker: str) -> Annotation:
     span, own = spoken.turn.span, _whole(annotation, spoken)
     annotation = with_speaker(annotation, speaker, _models(annotation, spoken.speaker))
     tier = annotation.by_speaker(Role.UTTERANCES)[speaker]
-    met = [_whole(annotation, Spoken(speaker, turn)) for turn in tier.between(*span) if turn.text.strip()]
+    near = [_whole(annotation, Spoken(speaker, turn)) for turn in tier.between(*span) if turn.text.strip()]
+    met = [each for each in near if not _only_touch(own, each)]
     whole = _merged([own, *met])
+
+    def keeps(label: Label) -> bool:
+        return not any(each.turn.start <= label.middle < each.turn.end for each in [*met, *([] if near else [own])])
+
     annotation = with_spoken(annotation, spoken.speaker, span, [], lambda label: False)
     for old in speaker_tiers(annotation, spoken.speaker):
         annotation = _with(annotation, old, replace(old, finished=without_region(old.finished, span)))
-    return with_spoken(annotation, speaker, whole.turn.span, [whole], lambda label: False)
+    return with_spoken(annotation, speaker, whole.turn.span, [whole], keeps)
+
+
+def _only_touch(one: Spoken, other: Spoken) -> bool:
+    """Whether two turns share no more than their margins."""
+    first, second = sorted((one, other), key=lambda each: each.turn.start)
+    is_apart = all(word.end <= second.turn.start + _MARGINS for word in first.words) and all(
+        a.end <= b.start for a in first.words[-1:] for b in second.words[:1]
+    )
+    return is_apart and first.turn.end - second.turn.start < min(_MARGINS, one.turn.duration / 2)
 
 
 def _whole(annotation: Annotation, spoken: Spoken) -> Spoken:
@@ -162,12 +163,23 @@ def _merged(turns: Sequence[Spoken]) -> Spoken:
             phones += [phone for phone in each.phones if word.start <= phone.middle < word.end]
         elif word.text != UNWRITTEN:
             raise EditError(f"One speaker cannot say two words at once, as they would at {word.start:.2f} s.")
-    text = " ".join(each.turn.text for each in turns if each.turn.text != UNWRITTEN) or UNWRITTEN
+    pieces = sorted(
+        (piece for each in turns if each.turn.text != UNWRITTEN for piece in _timed_pieces(each)), key=itemgetter(0)
+    )
+    text = " ".join("".join(text for _, text in pieces).split()) or UNWRITTEN
     sources = {source for each in turns for source in each.turn.sources}
     end, edge = max(each.turn.end for each in turns), Source.PERSON if Source.PERSON in sources else Source.MODEL
     is_checked = all(each.turn.checked for each in turns)
     turn = Label(turns[0].turn.start, end, text, Source.MODEL, is_checked, start_source=edge)
     return Spoken(turns[0].speaker, turn, sorted(words), sorted(phones))
+
+
+def _timed_pieces(spoken: Spoken) -> list[tuple[float, str]]:
+    """A turn's text in pieces, each with the time of its word."""
+    text = f"{spoken.turn.text} "
+    if not (placed := placed_labels(text, spoken.words, Lexicon())):
+        return [(spoken.turn.start, text)]
+    return list(zip((word.start for _, word in placed), pieces_of(text, [place for place, _ in placed]), strict=True))
 
 
 def given_to(annotation: Annotation, spoken: Spoken, speaker: str) -> Annotation:

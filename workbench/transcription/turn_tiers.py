@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from workbench.annotation.label import Label, Source, Span
@@ -14,6 +15,14 @@ from workbench.transcription.texts import UNWRITTEN, with_corrected_words
 
 ROLES = (Role.UTTERANCES, Role.WORDS, Role.PHONES)
 _LONGEST_TURN = 30.0  # A blank of more seconds is a pause, whoever made it.
+
+
+class Sparing(Enum):
+    """Which turns a transcriber leaves alone."""
+
+    WORK = auto()  # A person has done anything to them.
+    TYPED = auto()  # The same, unless they have no words. A person who selects such a stretch wants some.
+    TEXT = auto()  # They hold a person's work, or any words at all.
 
 
 class Spoken(NamedTuple):
@@ -62,18 +71,27 @@ def speaker_tiers(annotation: Annotation, speaker: str) -> list[Tier]:
     return [tier for role in ROLES if (tier := annotation.by_speaker(role).get(speaker))]
 
 
-def _held(tier: Tier, span: Span) -> list[Label]:
-    """The labels in a span that no model may replace, but for blanks and for speech that nobody has typed yet."""
-    found = tier.labels.where(~tier.is_untouched & (tier.labels.ends > span[0]) & (tier.labels.starts < span[1]))
-    return [label for label in found if label.text.strip() not in ("", UNWRITTEN)]
+def _held(tier: Tier, span: Span, sparing: Sparing) -> list[Label]:
+    """The labels near a span that are to stay."""
+    near = tier.between(span[0] - _LONGEST_TURN, span[1] + _LONGEST_TURN)
+    touched = [label for label in near if not (tier.model and is_free(label))]
+    if sparing is Sparing.TYPED:
+        return [label for label in touched if label.text.strip() not in ("", UNWRITTEN)]
+    written = [label for label in near if sparing is Sparing.TEXT and label.text.strip() not in ("", UNWRITTEN)]
+    return [label for label in touched if label.text.strip() or (tier.model and _is_emptied(label))] + written
 
 
-def held_spans(annotation: Annotation, span: Span) -> tuple[Span, ...]:
-    """Where nothing is to be transcribed: the turns that hold a person's work, and what has been checked."""
+def _is_emptied(blank: Label) -> bool:
+    """Whether a person has emptied a label, as opposed to placing the edges of a pause."""
+    return blank.source is Source.PERSON and Source.MODEL in blank.sources and blank.duration < _LONGEST_TURN
+
+
+def held_spans(annotation: Annotation, span: Span, sparing: Sparing = Sparing.WORK) -> tuple[Span, ...]:
+    """Where nothing is to be transcribed: the whole of each turn that is spared, and what has been checked."""
     held: list[Span] = []
     for tier in (tier for tier in annotation.tiers if tier.role in ROLES):
         turns = annotation.by_speaker(Role.UTTERANCES).get(tier.speaker)
-        for label in [*_held(tier, span), *(_emptied(tier, span) if tier.model else ())]:
+        for label in _held(tier, span, sparing):
             around = turns.between(label.middle, label.middle + 1e-9) if turns else []
             held += [label.span, *(turn.span for turn in around if turn.text.strip())]
         held += tier.finished
@@ -81,12 +99,6 @@ def held_spans(annotation: Annotation, span: Span) -> tuple[Span, ...]:
     for each in sorted(held):
         regions = (*regions[:-1], *with_region(regions[-1:], each))
     return regions
-
-
-def _emptied(tier: Tier, span: Span) -> list[Label]:
-    """The labels that a person has emptied, as opposed to the pauses whose edges they have placed."""
-    blanks = (label for label in tier.between(*span) if not label.text.strip() and label.source is Source.PERSON)
-    return [label for label in blanks if Source.MODEL in label.sources and label.duration < _LONGEST_TURN]
 
 
 def relaid(tier: Tier, span: Span, labels: Iterable[Label], keeps: Callable[[Label], bool]) -> Tier:
@@ -99,13 +111,14 @@ def relaid(tier: Tier, span: Span, labels: Iterable[Label], keeps: Callable[[Lab
     old = list(tier.labels[first:stop])
     kept = Tier("", [a for a in old if a.text.strip() and (keeps(a) or not span[0] <= a.middle < span[1])], 0, 0)
     blanks = Tier("", [a for a in old if not a.text.strip() and not is_free(a)], 0, 0)
-    placed = list(kept.labels)
-    for label in (label for label in labels if label.text.strip()):
-        start, end = max(label.start, old[0].start), min(label.end, old[-1].end)
+    placed, reached = list(kept.labels), old[0].start
+    for label in sorted((label for label in labels if label.text.strip()), key=start_of):
+        start, end = max(label.start, reached), min(label.end, old[-1].end)
         for other in kept.between(start, end):
             start, end = (other.end, end) if other.middle < label.middle else (start, min(end, other.start))
         if end - start > label.duration / 2:
             placed.append(label._replace(start=start, end=end))
+            reached = end
     taken = Tier("", sorted(placed, key=start_of), 0, 0)
     placed += [blank for blank in blanks.labels if not taken.indices_between(*blank.span)]
     part = Tier.spanning("", sorted(placed, key=start_of), old[0].start, old[-1].end, Source.MODEL)
@@ -144,10 +157,15 @@ def with_spoken(
 
 
 def with_transcribed(
-    annotation: Annotation, speakers: Iterable[str], span: Span, turns: Sequence[Spoken], models: tuple[str, str]
+    annotation: Annotation,
+    speakers: Iterable[str],
+    span: Span,
+    turns: Sequence[Spoken],
+    models: tuple[str, str],
+    sparing: Sparing = Sparing.WORK,
 ) -> Annotation:
-    """Put a model's turns in place of what `speakers` say in a span, but for turns that hold a person's work."""
-    held = Tier("", [Label(*each, "", Source.PERSON) for each in held_spans(annotation, span)], 0, 0)
+    """Put a model's turns in place of what `speakers` say in a span, but for the turns that are spared."""
+    held = Tier("", [Label(*each, "", Source.PERSON) for each in held_spans(annotation, span, sparing)], 0, 0)
 
     def is_held(label: Label) -> bool:
         shared = (min(label.end, each.end) - max(label.start, each.start) for each in held.between(*label.span))
@@ -158,7 +176,8 @@ def with_transcribed(
         if own := [each for each in turns if each.speaker == speaker]:
             annotation = with_speaker(annotation, speaker, models)
             tier = annotation.by_speaker(Role.UTTERANCES)[speaker]
-            annotation = annotation.with_tier(annotation.index_of(tier), replace(tier, model=models[0]))
+            if sparing is Sparing.WORK or not tier.model:  # A selection does not change the recording's language.
+                annotation = annotation.with_tier(annotation.index_of(tier), replace(tier, model=models[0]))
         turn_tier = annotation.by_speaker(Role.UTTERANCES).get(speaker)
 
         def keeps(label: Label, turn_tier: Tier | None = turn_tier) -> bool:

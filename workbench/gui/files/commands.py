@@ -70,6 +70,7 @@ class Files:
         """Save what can be saved without a question in one go, and then ask about each of the others."""
         if not (workspace := self._session.workspace):
             return True
+        self._session.saving.emit()
         documents = workspace.modified
 
         def save_each() -> None:
@@ -112,6 +113,7 @@ class Files:
         return self._save(document, to_elan=True)
 
     def _save(self, document: Document, to_elan: bool, overwrite: bool = False) -> bool:
+        self._session.saving.emit()
         write = document.save_to_elan if to_elan else document.save_textgrid
         try:
             path = self._navigator.with_labels("Saving", document.recording, partial(write, overwrite))

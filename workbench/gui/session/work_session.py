@@ -20,6 +20,7 @@ class WorkSession:
         self.layers = Layers()
         self.closing = Event()  # The workspace is about to close, so work on it must stop.
         self.corpus_opened = Event()  # Another corpus is open, or none, or the same one with other settings.
+        self.saving = Event()  # Documents are about to be saved, so edits that are under way must be finished.
         self.readiness_changed = Event()
         self.labels_changed = Event()  # A document has been edited, saved or reloaded.
         self.files_rewritten = Event()  # A batch has written label files.

@@ -9,6 +9,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import Any, TypeVar
 
+import scipy  # noqa: F401  # If two workers are the first to import it at once, it stays broken for good.
 from PySide6.QtCore import QEventLoop, QMetaObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 

@@ -21,7 +21,7 @@ from workbench.gui.widgets import dialogs
 from workbench.progress import Progress
 from workbench.transcription import turn_edits
 from workbench.transcription.published import DEFAULT, NO_WORDS
-from workbench.transcription.turn_edits import Part
+from workbench.transcription.results import Part
 
 TAB, _TITLE = "Text", "Transcribing"
 _FILES = "Word (*.docx);;Text (*.txt);;Subtitles (*.srt);;ELAN (*.eaf)"

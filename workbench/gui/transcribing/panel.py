@@ -273,9 +273,11 @@ class TranscriptPanel(QWidget):
             )
             names = turn_edits.speakers_in(annotation)
         speaker = names[place] if place < len(names) else turn_edits.free_name(names)
+        count = len(self.turns)
         self._state.edit(turn_edits.given_to(annotation, spoken, speaker), "giving a turn to a speaker")
         self._realigner.follow(spoken.speaker, speaker, spoken.turn.middle)
-        self._messages.say("Once you have placed a few turns, Re-sort moves the others to the voices that they fit.")
+        advice = "Once you have placed a few turns, Re-sort moves the others to the voices that they fit."
+        self._messages.say(advice if len(self.turns) == count else "It has joined the speaker's turn that it overlaps.")
 
     def _show_menu(self, position: QPoint) -> None:
         if not self.text.textCursor().hasSelection():

@@ -1,6 +1,7 @@
 """Aligning each turn that has been typed in, in the background, as soon as the typing pauses."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
@@ -17,6 +18,7 @@ from workbench.progress import Progress
 from workbench.transcription.turn_tiers import ROLES, Spoken, under, with_speaker, with_spoken
 
 _TITLE, _QUIET_MS = "Aligning a turn", 350
+Found = tuple[Spoken, str] | str | None  # This is the turn and the aligner's name, or what went wrong.
 
 
 class Typed(NamedTuple):
@@ -40,6 +42,7 @@ class Realigner:
         self._timer = QTimer(navigator.editor, interval=_QUIET_MS, singleShot=True)
         self._timer.timeout.connect(self._next)
         session.closing.connect(self.waiting.clear)
+        session.saving.connect(self.finish)
 
     def add(self, typed: Typed, run: Hashable) -> None:
         self.waiting[typed] = run
@@ -54,18 +57,27 @@ class Realigner:
         if not self.waiting:
             return
         self._timer.start()
-        if self._tasks.is_running(_TITLE) or not self._session.is_ready:
-            return
-        typed, corpus = next(iter(self.waiting)), self._session.open_workspace().corpus
-        document, before = typed.document, typed.document.annotation
-        if not (spoken := typed.find(before)):
-            del self.waiting[typed]
-            return
+        if not self._tasks.is_running(_TITLE) and not self._tasks.is_waiting and self._session.is_ready:
+            work, done = self._job(next(iter(self.waiting)))
+            self._tasks.run(_TITLE, work, done, quiet=True)
 
-        def work(progress: Progress) -> tuple[Spoken, str] | str:
+    def finish(self) -> None:
+        """Align whatever is waiting at once, so that no file is saved with words that its turns no longer have."""
+        for typed in list(self.waiting):
+            work, done = self._job(typed)
+            done(self._tasks.wait_for(_TITLE, partial(work, Progress())))
+
+    def _job(self, typed: Typed) -> tuple[Callable[[Progress], Found], Callable[[Found], None]]:
+        """The work for another thread, and what takes its result."""
+        corpus, document, before = self._session.open_workspace().corpus, typed.document, typed.document.annotation
+        spoken = typed.find(before)
+
+        def work(progress: Progress) -> Found:
             from workbench.commands.align import corpus_aligner
             from workbench.transcription.realigning import realigned
 
+            if not spoken:
+                return None
             try:
                 aligner = corpus_aligner(corpus, None).for_language_of(before)
                 channels = corpus.catalogue.found_channels(document.recording, speech_in(before), progress)
@@ -74,9 +86,9 @@ class Realigner:
             except WorkbenchError as error:
                 return str(error)
 
-        self._tasks.run(_TITLE, work, lambda found: self._apply(typed, spoken, found), quiet=True)
+        return work, partial(self._apply, typed, spoken)
 
-    def _apply(self, typed: Typed, before: Spoken, found: tuple[Spoken, str] | str) -> None:
+    def _apply(self, typed: Typed, before: Spoken | None, found: Found) -> None:
         document, state = typed.document, self._navigator.state
         is_dragging = state.document is document and state.annotation is not document.annotation
         if typed not in self.waiting or is_dragging or typed.find(document.annotation) != before:
@@ -84,8 +96,8 @@ class Realigner:
         run = self.waiting.pop(typed)
         if isinstance(found, str):
             self._messages.say(f"The text is kept, but its words could not be aligned. {found}")
-        elif not document.history.undone:
+        elif found and not document.history.undone:
             annotation = with_speaker(document.annotation, typed.speaker, (found[1], found[1]))
-            after = with_spoken(annotation, typed.speaker, before.turn.span, [found[0]], lambda label: False)
+            after = with_spoken(annotation, typed.speaker, found[0].turn.span, [found[0]], lambda label: False)
             document.edit(after, "typing", run)
             self._navigator.show_edit(document)

@@ -1,5 +1,6 @@
 """Turns as running text, a paragraph each, with their speakers in the margin. Typing stays within one turn."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -164,7 +165,7 @@ class TurnText(QPlainTextEdit):
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         if not self._spans_turns:
-            self.insertPlainText(" ".join(source.text().split()))
+            self.insertPlainText(re.sub(r"\s+", " ", source.text()))
 
     def _within_a_turn(self, edit: Callable[[], None]) -> None:
         """Make an edit, and take it back if it reached into another turn."""
