@@ -85,6 +85,7 @@ def test_noise_has_no_words_and_a_bad_file_costs_no_other(tmp_path):
     [
         (f"{JUDGE} Thanks for watching, and please subscribe!", JUDGE),
         ("The judge took a short pause", "The judge took a short pause [speech]"),
+        (f"{JUDGE} {JUDGE}", JUDGE),
         ("", "[speech]"),
     ],
 )

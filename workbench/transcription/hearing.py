@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ def heard_words(said: Recognised, aligner: CorpusAligner, cache: PosteriorCache,
     heard = found_in(alignment, 0)
     for is_heard, run in groupby(range(len(words)), key=set(heard).__contains__):
         missed = list(run)
-        if is_heard or np.mean(odds[missed[0] : missed[-1] + 1]) < _TRUSTED:
+        if is_heard or np.mean(odds[missed[0] : missed[-1] + 1]) < _TRUSTED or _is_echo(texts, missed[0], len(missed)):
             continue
         # Words that are slurred, or said under another voice, are forced in among a few of their neighbours.
         first, stop = missed[0], missed[-1] + 1
@@ -74,9 +75,16 @@ def heard_words(said: Recognised, aligner: CorpusAligner, cache: PosteriorCache,
         end = min((each.word.start for number, each in heard.items() if number >= stop), default=cache.audio.duration)
         if _PHONE * sum(word.size for word in words[first:stop]) <= end - start:
             forced = found_in(replace(free, tolerance=None).align(words[first:stop], progress, start, end), first)
-            if all(number in forced for number in missed) and _fit([forced[number] for number in missed]) >= _FAINT:
+            if all(number in forced for number in missed) and _is_likely([forced[number] for number in missed]):
                 heard |= forced
     return _without_inventions([heard[number] for number in sorted(heard) if not is_noise(texts[number])])
+
+
+def _is_echo(texts: Sequence[str], first: int, count: int) -> bool:
+    """Whether several words only say again what is said near them, as Whisper does when it is caught in a loop."""
+    before, after = texts[max(0, first - 2 * count) : first], texts[first + count : first + 3 * count]
+    near, own = {*pairwise(before), *pairwise(after)}, list(pairwise(texts[first : first + count]))
+    return count >= _NEIGHBOURS and sum(pair in near for pair in own) > len(own) / 2
 
 
 def phrases(words: Sequence[Heard], pause: float) -> list[list[Heard]]:
@@ -91,6 +99,13 @@ def phrases(words: Sequence[Heard], pause: float) -> list[list[Heard]]:
 
 def _fit(words: Sequence[Heard]) -> float:
     return float(np.average([each.fit for each in words], weights=[each.word.duration for each in words]))
+
+
+def _is_likely(forced: Sequence[Heard]) -> bool:
+    """Whether words that were forced in can have been said. A few may be slurred, but many must have time and fit."""
+    if len(forced) <= _NEIGHBOURS:
+        return _fit(forced) >= _FAINT
+    return _fit(forced) >= _UNHEARD and fmean(phone.duration for each in forced for phone in each.phones) >= _PHONE
 
 
 def _without_inventions(words: Sequence[Heard]) -> list[Heard]:

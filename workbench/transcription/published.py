@@ -78,7 +78,7 @@ WHISPERS = {
         "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
         1618,
         "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1",
-        "the most accurate, and slow",
+        "the best outside English, and slow",
     ),
 }
 SEGMENTER = Published(

@@ -14,7 +14,7 @@ from workbench.encoders.whisper import log_mels
 from workbench.errors import FileError
 
 _SAMPLES = 30 * RATE
-# Whisper was trained on 30 s at a time. It is quicker with less, and on FLEURS no worse with at least these.
+# Whisper was trained on 30 s at a time. With at least these it is twice as quick, and `small` is about as right.
 _FEWEST_SAMPLES, _SILENCE = 15 * RATE, 4 * RATE
 _LEVEL = 0.05  # Each sound is brought to this standard deviation, so that recording level does not matter.
 _BEAM = 5
