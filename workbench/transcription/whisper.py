@@ -2,7 +2,7 @@
 
 import json
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,11 +12,13 @@ from workbench.acoustics.front_ends import RATE
 from workbench.acoustics.sound import Array, Sound
 from workbench.encoders.whisper import log_mels
 from workbench.errors import FileError
+from workbench.phonetics.languages import language_code, language_names
 
 _SAMPLES = 30 * RATE
 # Whisper was trained on 30 s at a time. With at least these it is twice as quick, and `small` is about as right.
 _FEWEST_SAMPLES, _SILENCE = 15 * RATE, 4 * RATE
 _LEVEL = 0.05  # Each sound is brought to this standard deviation, so that recording level does not matter.
+_RARE = 0.1  # A language that has no pronunciations is taken to be so much less likely.
 _BEAM = 5
 _PROMPT_TOKENS = 100
 _TOKENS_A_SECOND, _MOST_TOKENS = 20, 224  # No speech needs more, so a model that repeats itself is stopped there.
@@ -28,6 +30,11 @@ class Recognised(NamedTuple):
 
     text: str
     probabilities: Array
+
+
+@cache
+def _is_pronounced(code: str) -> bool:
+    return language_code(code) in language_names()
 
 
 class Whisper:
@@ -60,7 +67,10 @@ class Whisper:
         return self._model.encode(StorageView.from_array(np.ascontiguousarray(bands.T[None])))
 
     def language_odds(self, encoded: Any) -> dict[str, float]:
-        return {token.strip("<|>"): share for token, share in self._model.detect_language(encoded)[0]}
+        """Each language's probability. Whisper mistakes many for a small neighbour, as Spanish for Galician."""
+        heard = {token.strip("<|>"): share for token, share in self._model.detect_language(encoded)[0]}
+        odds = {code: share * (1 if _is_pronounced(code) else _RARE) for code, share in heard.items()}
+        return {code: share / sum(odds.values()) for code, share in odds.items()}
 
     def recognise(self, encoded: Any, seconds: float, language: str, prompt: str) -> Recognised:
         """`prompt` is taken to be what was said just before, and so sets the style and the spelling."""
