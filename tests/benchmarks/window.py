@@ -68,8 +68,11 @@ class Session:
         return found
 
     def close(self):
+        import shiboken6
+
         self.window.session.workspace.documents.clear()
         self.window.close()
+        shiboken6.delete(self.window)
 
 
 def command(name, source, out):

@@ -1,5 +1,8 @@
 """Editing, sorting, aligning and exporting turns."""
 
+import random
+from contextlib import suppress
+
 import docx
 import pysubs2
 import pytest
@@ -17,7 +20,7 @@ from workbench.transcription import turn_edits
 from workbench.transcription.realigning import realigned
 from workbench.transcription.resorting import resorted
 from workbench.transcription.texts import pieces_of, places_of
-from workbench.transcription.turn_tiers import corrected_turns, turns_in, with_transcribed
+from workbench.transcription.turn_tiers import corrected_turns, turns_in, under, with_transcribed
 
 
 @pytest.fixture
@@ -146,3 +149,28 @@ def test_a_transcript_is_exported_with_its_corrections_and_says_whose_it_is(talk
         *said(talk)[1:],
     ]
     assert run("convert", grid, path.with_suffix(".txt"), "--format", "text") == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_sequence_of_edits_loses_a_word_or_parts_it_from_its_text(talk, seed):
+    def timed_words(annotation):
+        return sorted(word[:3] for tier in annotation.by_speaker(Role.WORDS).values() for word in tier.labelled)
+
+    chance, wanted, lexicon = random.Random(seed), timed_words(talk), Lexicon()
+    for _ in range(40):
+        turn, name = chance.choice(turns_in(talk)), chance.choice(["Speaker 1", "Speaker 2", "Ann"])
+        with suppress(edits.EditError):
+            match chance.randrange(7):
+                case 0 | 1:
+                    talk = turn_edits.split(
+                        talk, turn, turn.turn.text, chance.randrange(len(turn.turn.text)), -1, lexicon
+                    )
+                case 2:
+                    talk = turn_edits.joined(talk, turn)
+                case 3:
+                    talk = turn_edits.renamed(talk, turn.speaker, name)
+                case _:
+                    talk = turn_edits.given_to(talk, turn, name)
+        assert timed_words(talk) == wanted
+        for speaker, own, *_ in turns_in(talk):
+            assert lexicon.words(own.text) == [a.text for a in under(talk, speaker, Role.WORDS, own.span) if a.text]

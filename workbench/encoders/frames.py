@@ -44,7 +44,8 @@ def piece(front_end: str, audio: AudioFile, number: int, speed: float = 1.0) -> 
         return encoder.encode(sound.resampled(front_ends.RATE)).astype(np.float16)
 
     name = f"{encoder.name}-{encoder.weights_hash()}"
-    frames = cached_features(name, Sound(sound.samples, sound.rate * speed), encode, on_disk=encoder.is_slow)
+    sound = Sound(sound.samples, sound.rate * speed)
+    frames = encode(sound) if audio.is_heard_once else cached_features(name, sound, encode, on_disk=encoder.is_slow)
     return frames[(round(lead / speed) + np.arange(round((last - first) / speed))).clip(max=len(frames) - 1)]
 
 

@@ -28,6 +28,8 @@ class AudioFile:
     samples, unless `keep_offset` asks for them as they were recorded.
     """
 
+    is_heard_once = False  # If so, its features are not worth a place in any cache.
+
     def __init__(self, path: Path, channel: int = 0, *, keep_offset: bool = False) -> None:
         self.path, self._keeps_offset = path, keep_offset
         self._mix: tuple[Array, float] | None = None

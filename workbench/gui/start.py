@@ -51,6 +51,7 @@ def start(path: Path | None) -> int:
         raise FileError(path, "no such file or folder")
     if sys.platform == "linux":
         check_linux_desktop()
+    import shiboken6
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
@@ -69,7 +70,9 @@ def start(path: Path | None) -> int:
     window.faults.watch()
     window.show()
     QTimer.singleShot(0, lambda: window.start(path))
-    return application.exec()
+    status = application.exec()
+    shiboken6.delete(window)  # Left until the interpreter ends, its plots may be freed in an order that crashes Qt.
+    return status
 
 
 def prepare_threads() -> None:

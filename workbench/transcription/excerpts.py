@@ -60,6 +60,8 @@ def _quietest(floor: Floor, first: int, stop: int) -> int:
 class Excerpt(AudioFile):
     """Stretches of a floor's sound, end to end and at 16 kHz, to be analysed as if they were a recording."""
 
+    is_heard_once = True
+
     def __init__(self, floor: Floor, stretches: Sequence[Frames]) -> None:
         vars(self).update(vars(floor.audio))
         self.stretches, size = stretches, round(STEP * RATE)

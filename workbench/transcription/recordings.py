@@ -31,7 +31,7 @@ from workbench.transcription.turn_edits import speakers_in
 from workbench.transcription.turn_tiers import Sparing, held_spans
 from workbench.transcription.whisper import loaded_whisper
 
-_MOST_LANES, _MOST_THREADS = 4, 8  # Whisper hears so many excerpts at once, which bounds the memory.
+_MOST_LANES, _MOST_THREADS = 2, 8  # Whisper hears so many excerpts at once, which bounds the memory.
 _WHISPERS_CODES = {"cmn": "zh", "nb": "no", "jv": "jw", "fil": "tl"}
 _BRIEF = 10.0  # Recordings of fewer seconds come by the hundred, and are not named one by one.
 _UNSURE, _SURE = 0.6, 0.85  # A language that is less probable than the first is named as a guess.
