@@ -57,8 +57,12 @@ def test_praats_keys_add_label_remove_undo_and_save(editor, folder):
     assert len(editor.state.annotation["phones"].labels) == 5
 
 
-def test_a_drag_is_one_step_and_shift_carries_other_tiers(editor):
+def test_a_drag_is_one_step_that_moves_a_words_edge_with_its_phones_unless_ctrl_is_held(editor):
     editor.drag(1.5, 1.3, "phones")
+    assert (near(editor, "phones")[-1], near(editor, "words")) == ((1, 1.3, "iy"), [(0.5, 1.3, "sea")])
+    assert editor.window.commands.actions["undo"].text() == "Undo moving a boundary"
+    editor.press("Ctrl+Z")
+    editor.drag(1.5, 1.3, "phones", Qt.KeyboardModifier.ControlModifier)
     assert (near(editor, "phones")[-1], near(editor, "words")) == ((1, 1.3, "iy"), [(0.5, 1.5, "sea")])
     editor.press("Ctrl+Z")
     editor.drag(0.51, 0.31, "phones", SHIFT)
@@ -67,7 +71,7 @@ def test_a_drag_is_one_step_and_shift_carries_other_tiers(editor):
 
 
 def test_boundaries_snap_to_other_tiers_and_to_zero_crossings_and_can_be_nudged(editor, folder):
-    editor.drag(1.5, 1.008, "words")
+    editor.drag(1.5, 1.008, "words", Qt.KeyboardModifier.ControlModifier)
     assert editor.state.annotation["words"].labels[1].end == 1
     editor.press("Ctrl+Right", "Ctrl+Shift+Right")
     assert editor.state.annotation["words"].labels[1].end == pytest.approx(1.011)

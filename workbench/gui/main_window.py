@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QSizePolicy, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QWidget
 
 from workbench.annotation.edits import EditError
 from workbench.errors import WorkbenchError
@@ -14,8 +14,10 @@ from workbench.gui.aligning.commands import Aligning
 from workbench.gui.comparing.commands import Comparing
 from workbench.gui.corpus.commands import corpus_commands
 from workbench.gui.corpus.corpus_list import CorpusList
+from workbench.gui.editor.context_menu import context_menu
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.label_commands import label_commands
+from workbench.gui.editor.mending import mending_commands
 from workbench.gui.editor.navigator import Navigator
 from workbench.gui.editor.tier_commands import tier_commands
 from workbench.gui.editor.view_commands import view_commands
@@ -51,10 +53,6 @@ _MENUS = "File Edit View Play Select Boundary Tier Corpus Record Align Recognise
 _TOOLS = (
     "open_folder new_session save checked | undo redo | play stop loop | zoom_in zoom_out zoom_selection show_all | "
     "show_pitch show_formants show_intensity analysis_settings | find align_here measure"
-)
-_CONTEXT_MENU = (
-    "play add_boundary remove_boundary | teach_tier mark_finished mark_unfinished | accept_result explain legend | "
-    "choose_lanes rename_tier duplicate_tier hide_tier delete_tier"
 )
 
 
@@ -117,6 +115,7 @@ class MainWindow(QMainWindow):
         yield from (*self.files.commands(), *import_commands(session, editor.state, tasks, messages))
         yield from export_commands(editor, tasks, messages, self.files.save_to_elan)
         yield from (*label_commands(editor), *view_commands(editor, tasks), *tier_commands(editor))
+        yield from mending_commands(session, self.navigator, tasks, messages)
         yield from (*self._own_commands(), *corpus_commands(session, self.corpus_list))
         for feature in (self.search, self.training, self.models, self.recognition, self.measuring, self.pitch):
             yield from feature.commands()
@@ -167,7 +166,7 @@ class MainWindow(QMainWindow):
         self.commands.actions["evaluate"].enabledChanged.connect(self.train_button.setEnabled)
         bar.addWidget(self.train_button)
 
-    def _fill(self, widget: QToolBar | QMenu, names: str) -> None:
+    def _fill(self, widget: QToolBar, names: str) -> None:
         for name in names.split():
             if name == "|":
                 widget.addSeparator()
@@ -230,10 +229,7 @@ class MainWindow(QMainWindow):
             self._recent.addAction(menu_text(path), partial(self.files.open, Path(path)))
 
     def _show_menu(self, position: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._fill(menu, _CONTEXT_MENU)
-        menu.popup(position)
+        context_menu(self.editor.state, self.commands.actions, self).popup(position)
 
     def _failed(self, error: Exception) -> None:
         """What would recur at every key press goes to the status bar, not into a box."""

@@ -1,4 +1,4 @@
-"""The editor as one widget: notices, the label field, the view, its scroll bars and the read-outs."""
+"""The editor as one widget: notices, the label field, the view, the overview and the read-outs."""
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QToolButton, QWidget
 
 from workbench.errors import WorkbenchError
 from workbench.gui.editor.label_field import LabelField
+from workbench.gui.editor.overview import Overview
 from workbench.gui.editor.signal_painter import LONGEST_TRACKS
 from workbench.gui.editor.state import EditorState
 from workbench.gui.editor.tile_kinds import VOICE_READINGS
@@ -16,7 +17,7 @@ from workbench.gui.widgets.builders import column, configured, label, menu_text,
 from workbench.playback.player import Player, Playing
 
 _LONGEST_VOICE = 10  # Voice quality is read out for a selection of at most so many seconds.
-_SCROLL_STEPS = 1000  # The scroll bar has so many steps in a second.
+_SIDE, _GAP = 0.2, 0.2  # So many seconds are played on each side of a moved boundary, with so many between.
 
 
 class Editor(QWidget):
@@ -27,7 +28,7 @@ class Editor(QWidget):
         self.state, self.tiles, self.player = EditorState(preferences, self), Tiles(self), Player(self._complain)
         self.view, self.field = EditorView(self.state, self.tiles), LabelField(self.state)
         self.notice, self.readout, self._pointer = label(role="notice", wrap=True), label(), label(role="muted")
-        self._time_bar, self._lane_bar = QScrollBar(Qt.Orientation.Horizontal), QScrollBar(Qt.Orientation.Vertical)
+        self.overview, self._lane_bar = Overview(self.state), QScrollBar(Qt.Orientation.Vertical)
         self._suggestions = [configured(QToolButton(), focusPolicy=Qt.FocusPolicy.NoFocus) for _ in range(6)]
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -39,7 +40,7 @@ class Editor(QWidget):
                 self._banners,
                 row(self.field, *self._suggestions, margin=6),
                 row(self.view, self._lane_bar, spacing=0),
-                self._time_bar,
+                self.overview,
                 self._footers,
                 below,
                 spacing=0,
@@ -52,7 +53,7 @@ class Editor(QWidget):
         self._clock.timeout.connect(self._follow_playback)
         for number, suggestion in enumerate(self._suggestions):
             suggestion.clicked.connect(lambda _=False, n=number: self.field.complete(n))
-        self._time_bar.actionTriggered.connect(self._scroll_time)
+        self.state.boundary_moved.connect(self._play_sides)
         self._lane_bar.valueChanged.connect(self._scroll_lanes)
         self.view.play_requested.connect(self.play)
         self.view.pointed.connect(self._pointer.setText)
@@ -87,6 +88,12 @@ class Editor(QWidget):
         self.player.play(Playing(self.state.audio, [span], preferences.speed, preferences.loop))
         self._clock.start()
 
+    def _play_sides(self, time: float) -> None:
+        if (preferences := self.state.preferences.values).plays_moves:
+            sides = [(max(0.0, time - _SIDE), time), (time, min(time + _SIDE, self.state.audio.duration))]
+            self.player.play(Playing(self.state.audio, sides, preferences.speed, gap=_GAP))
+            self._clock.start()
+
     def play_or_stop(self) -> None:
         """Stop, or play the selection, or play from the cursor to the end of the view."""
         (start, end), (left, right) = self.state.selection, self.state.view
@@ -108,10 +115,6 @@ class Editor(QWidget):
             self._clock.stop()
 
     # Around the view
-
-    def _scroll_time(self) -> None:
-        start, (left, right) = self._time_bar.sliderPosition() / _SCROLL_STEPS, self.state.view
-        self.state.show(start, start + right - left)
 
     def _scroll_lanes(self, value: int) -> None:
         self.view.lane_scroll = value
@@ -135,12 +138,7 @@ class Editor(QWidget):
     def _show_position(self) -> None:
         if not self.state.document:
             return
-        (low, high), (left, right), overflow = self.state.limits, self.state.view, round(self.view.scene.overflow)
-        page = max(1, round((right - left) * _SCROLL_STEPS))
-        self._time_bar.setRange(round(low * _SCROLL_STEPS), round(high * _SCROLL_STEPS) - page)
-        self._time_bar.setPageStep(page)
-        self._time_bar.setSingleStep(max(1, page // 10))
-        self._time_bar.setValue(round(left * _SCROLL_STEPS))
+        overflow = round(self.view.scene.overflow)
         self._lane_bar.setRange(0, overflow)
         self._lane_bar.setPageStep(200)
         self._lane_bar.setValue(self.view.lane_scroll)

@@ -6,14 +6,17 @@ from typing import Protocol
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+from workbench.acoustics.landmarks import MARGIN, nearest_landmark
 from workbench.acoustics.sound import nearest_zero_crossing
 from workbench.annotation import edits
+from workbench.annotation.edges import with_partner
 from workbench.annotation.model import Annotation
 from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.state import EditorState
 
 GRAB = 7  # A boundary can be grabbed from so many pixels away.
 _SNAP = 5
+_LANDMARK_REACH = 0.03  # A boundary snaps to no landmark that is more seconds away.
 _SLACK = 3  # A click may wander so many pixels without becoming a drag.
 Modifiers = Qt.KeyboardModifier
 
@@ -27,11 +30,16 @@ def zero_crossing(state: EditorState, time: float) -> float:
     return nearest_zero_crossing(state.audio.read(max(0, time - 0.02), min(state.audio.duration, time + 0.02)), time)
 
 
-def moving_with(state: EditorState, index: int, together: bool) -> list[edits.Boundary]:
-    """Return a boundary of the selected tier, and on request those at the same time on the others."""
-    if together != state.preferences.values.move_together:
+def moving_with(state: EditorState, index: int, held: Modifiers = Modifiers.NoModifier) -> list[edits.Boundary]:
+    """Return a boundary of the selected tier, with the word's or phone's edge that it shares.
+
+    With Ctrl it moves alone, and with Shift it carries those at the same time on every tier.
+    """
+    if held & Modifiers.ControlModifier:
+        return [(state.tier_index, index)]
+    if bool(held & Modifiers.ShiftModifier) != state.preferences.values.move_together:
         return edits.coincident(state.annotation, state.tier.labels[index].start)
-    return [(state.tier_index, index)]
+    return with_partner(state.annotation, (state.tier_index, index))
 
 
 @dataclass
@@ -78,10 +86,15 @@ class Dragging:
         near = [t.labels[i].start for t in others if (i := t.boundary_at(time, reach)) is not None]
         if near and preferences.snap_to_tiers:
             return min(near, key=lambda other: abs(other - time))
+        if preferences.snap_to_landmarks:
+            reach = min(2 * reach, _LANDMARK_REACH)
+            time = nearest_landmark(self.state.audio.read(time - reach - MARGIN, time + reach + MARGIN), time, reach)
         return zero_crossing(self.state, time) if preferences.snap_to_zero else time
 
     def finish(self) -> None:
         self.state.edit(self.state.annotation, "moving a boundary")
+        if self.is_moving:
+            self.state.boundary_moved.emit(self.state.selection[0])
 
 
 @dataclass

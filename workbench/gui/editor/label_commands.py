@@ -4,6 +4,7 @@ from functools import partial
 
 from workbench.annotation import edits
 from workbench.annotation.edits import EditError
+from workbench.annotation.history import Step
 from workbench.gui.editor.editor import Editor
 from workbench.gui.editor.gestures import moving_with, zero_crossing
 from workbench.gui.editor.label_field import IpaPalette
@@ -46,13 +47,14 @@ def _remove(state: EditorState) -> None:
 
 
 def _move(state: EditorState, index: int, time: float) -> None:
-    boundaries = moving_with(state, index, together=False)
+    boundaries = moving_with(state, index)
     is_interval = state.selection[1] > state.selection[0]
     state.edit(
         edits.move_boundaries(state.annotation, boundaries, time), "moving a boundary", run=("nudge", *boundaries)
     )
     label = state.tier.labels[index]
     state.select(label.start, label.end if is_interval else label.start)
+    state.boundary_moved.emit(label.start)
 
 
 def _nudge(state: EditorState, seconds: float) -> None:
@@ -107,6 +109,10 @@ def _history(state: EditorState, backwards: bool) -> None:
             state.reveal()
 
 
+def _last(steps: list[Step]) -> str:
+    return steps[-1].description if steps else ""
+
+
 def label_commands(editor: Editor) -> list[Command]:
     state, preferences = editor.state, editor.state.preferences
     palettes: list[IpaPalette] = []
@@ -128,6 +134,7 @@ def label_commands(editor: Editor) -> list[Command]:
             "Ctrl+Z",
             "undo",
             lambda: state.document and state.document.history.done,
+            detail=lambda: _last(state.document.history.done if state.document else []),
         ),
         Command(
             "redo",
@@ -137,6 +144,7 @@ def label_commands(editor: Editor) -> list[Command]:
             "Ctrl+Y; Ctrl+Shift+Z",
             "redo",
             lambda: state.document and state.document.history.undone,
+            detail=lambda: _last(state.document.history.undone if state.document else []),
         ),
         command("complete", "Edit", "Complete the label", editor.field.complete, "Down", starts_group=True),
         toggle(preferences, "type_xsampa", "Edit", "Type IPA as X-SAMPA", "Ctrl+Shift+X"),
@@ -184,5 +192,7 @@ def label_commands(editor: Editor) -> list[Command]:
         command("to_zero", "Boundary", "Move to the nearest zero crossing", partial(_to_zero, state), "Ctrl+0"),
         toggle(preferences, "snap_to_tiers", "Boundary", "Snap to other tiers", group=True),
         toggle(preferences, "snap_to_zero", "Boundary", "Snap to zero crossings"),
-        toggle(preferences, "move_together", "Boundary", "Move coincident boundaries together"),
+        toggle(preferences, "snap_to_landmarks", "Boundary", "Snap to acoustic landmarks"),
+        toggle(preferences, "move_together", "Boundary", "Move coincident boundaries on all tiers together"),
+        toggle(preferences, "plays_moves", "Boundary", "Play each side of a moved boundary"),
     ]

@@ -9,14 +9,16 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen, QStaticText, QTextOption, QTransform
 
+from workbench.annotation.edges import parted_edges
 from workbench.annotation.label import Label
-from workbench.annotation.model import Tier
+from workbench.annotation.model import Role, Tier
 from workbench.annotation.overlaps import disagreements
 from workbench.gui.editor.scene import Axis
 from workbench.gui.session.lanes import Lane, has_firm_start
 from workbench.gui.widgets.builders import clipped
 from workbench.gui.widgets.theme import Theme, tint
 
+FOLD_WIDTH = 14  # The mark that folds a speaker's lanes takes so many pixels.
 _CLOSEST = 4  # Boundaries are drawn at least so many pixels apart.
 _POINT_ROOM = 80  # A point's text may take so many pixels on either side.
 _MOST_CHARACTERS = 1000  # No more than these fit in the widest label.
@@ -69,6 +71,15 @@ def _shaped(text: str, font_key: str, room: int) -> tuple[QStaticText, float, fl
     return shaped, shaped.size().width(), shaped.size().height()
 
 
+def _two_lines(name: str) -> list[str]:
+    """A name divided after its speaker's, or else at the space nearest its middle."""
+    if " - " in name:
+        return name.rsplit(" - ", 1)
+    spaces = [number for number, letter in enumerate(name) if letter in " _"]
+    cut = min(spaces, key=lambda number: abs(number - len(name) / 2), default=len(name) // 2)
+    return [name[:cut], name[cut:].lstrip()]
+
+
 @dataclass
 class LanePainter:
     painter: QPainter
@@ -104,7 +115,15 @@ class LanePainter:
             QColor(self.theme.accent if is_selected else self.theme.muted if is_result else self.theme.text)
         )
         place = QRectF(2, box.top(), box.left() - 9, box.height())
-        text = QFontMetricsF(font).elidedText(lane.name, Qt.TextElideMode.ElideMiddle, place.width())
+        if lane.is_folded is not None:
+            self.painter.drawText(place, Align.AlignVCenter, "▸" if lane.is_folded else "▾")
+            place.setLeft(FOLD_WIDTH)
+        lines = [lane.name]
+        if QFontMetricsF(font).horizontalAdvance(lane.name) > place.width():  # It takes two lines of a smaller font.
+            font.setPointSizeF(self.font.pointSizeF() * 0.74)
+            self.painter.setFont(font)
+            lines = _two_lines(lane.name) if 1.8 * QFontMetricsF(font).height() <= box.height() else lines
+        text = "\n".join(QFontMetricsF(font).elidedText(a, Qt.TextElideMode.ElideMiddle, place.width()) for a in lines)
         self.painter.drawText(place, Align.AlignRight | Align.AlignVCenter, text)
 
     def lane(self, lane: Lane, box: QRectF) -> None:
@@ -118,6 +137,7 @@ class LanePainter:
         else:
             self._disagreements(lane, box)
             self._labels(lane, box)
+            self._parted(lane, box)
         self._finished(lane, box)
         self.painter.setPen(QPen(QColor(self.theme.line), 0))
         self.painter.drawLine(QLineF(box.left(), box.top(), box.right(), box.top()))
@@ -151,6 +171,14 @@ class LanePainter:
             colour = QColor(self.theme.accent) if is_own else tint(self.theme.muted, 170)
             self.painter.setPen(QPen(colour, 0, Qt.PenStyle.SolidLine if firm else Qt.PenStyle.DashLine))
             self.painter.drawLines(own)
+
+    def _parted(self, lane: Lane, box: QRectF) -> None:
+        """Mark the gap between each word's edge and the phone's from which it has parted."""
+        indices = lane.tier.indices_between(self.axis.start, self.axis.end)
+        if lane.partner and lane.tier.role is Role.WORDS and self.marks_sources and len(indices) < box.width() / 8:
+            for time in lane.tier.labels.starts[parted_edges(lane.tier, lane.partner, indices)].tolist():
+                other = lane.partner.labels[lane.partner.nearest_boundary(time) or 0].start
+                self._mark(self.axis.box(min(time, other), max(time, other), box).adjusted(-2, 0, 2, 0))
 
     def _finished(self, lane: Lane, box: QRectF) -> None:
         """Underline the stretches that teach."""

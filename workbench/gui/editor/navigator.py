@@ -71,6 +71,8 @@ class Navigator:
     def go_to(self, place: Place, play: bool = True) -> bool:
         if not self.open(place.recording):
             return False
+        if (tier := self.state.annotation.find(place.tier)) and tier.speaker in self.state.folded:
+            self.state.fold(self.state.folded - {tier.speaker})
         shown = (lane.index for lane in self.state.lanes if lane.index is not None and lane.title == place.tier)
         self.state.select(place.start, place.end, next(shown, self.state.tier_index))
         self.state.listed_result = place.result

@@ -125,8 +125,9 @@ class SignalPainter:
         if shown.show_intensity:
             rows, (low, high) = self._track("intensity"), _INTENSITY_RANGE
             self._curve(box, rows[:, 0], ((rows[:, 1] - low) / (high - low)).clip(0, 1), self.theme.intensity, 1)
-            if not shown.show_pitch:
-                self._scale(box, low, high, [40, 60, 80], "{:.0f} dB", self.theme.intensity, on_right=True)
+            # Beside the pitch's axis, its own lies inside the picture.
+            edge = box.adjusted(box.width(), 0, 0, 0) if shown.show_pitch else box
+            self._scale(edge, low, high, [40, 60, 80], "{:.0f} dB", self.theme.intensity, not shown.show_pitch)
         if shown.show_pitch:
             rows = self._track("pitch")
             low, high = pitch_axis(rows[:, 1], settings)
@@ -200,9 +201,10 @@ class SignalPainter:
             edge, outward = (box.right(), 1) if on_right else (box.left(), -1)
             self.painter.drawLine(QLineF(edge, y, edge + 3 * outward, y))
             place = QRectF(edge + 5, y - 10, 80, 20) if on_right else QRectF(edge - 86, y - 10, 80, 20)
-            self.painter.drawText(
-                place, (Align.AlignLeft if on_right else Align.AlignRight) | Align.AlignVCenter, form.format(value)
-            )
+            side, text = (Align.AlignLeft if on_right else Align.AlignRight) | Align.AlignVCenter, form.format(value)
+            if not box.width():  # This scale lies over the spectrogram.
+                self.painter.fillRect(self.painter.boundingRect(place, side, text), tint(self.theme.base, 220))
+            self.painter.drawText(place, side, text)
 
     def ruler(self, box: QRectF) -> None:
         values, decimals = ticks(self.axis.start, self.axis.end, box.width() / 85)

@@ -62,9 +62,7 @@ class SpectralSlice(QDialog):
             plots.restyle(self._plot)
             self.spectrum.setData(*fine, pen=colours.wave, autoDownsample=True)
             self.envelope.setData(*smooth, pen=pyqtgraph.mkPen(colours.formant, width=2.5))
-            self._plot.setRange(
-                xRange=(0, min(settings.max_frequency, audio.rate / 2)), yRange=(fine[1].max() - 80, fine[1].max())
-            )
+            self._plot.setRange(xRange=(0, audio.rate / 2), yRange=(fine[1].max() - 80, fine[1].max()))
             self.caption.setText(result[1])
 
         self._tasks.run("Spectral slice", work, show, quiet=True)

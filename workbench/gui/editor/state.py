@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from PySide6.QtCore import QObject, Signal
 
+from workbench.annotation.edges import partner_of
 from workbench.annotation.finished import finished_stretches, is_teachable
 from workbench.annotation.label import Label, Span
 from workbench.annotation.model import Annotation, Tier
@@ -18,7 +19,7 @@ from workbench.corpus.pitch_corrections import PitchCorrections
 from workbench.errors import FileError
 from workbench.formats.audio import AudioFile
 from workbench.gui.editor.tile_kinds import NO_EDITS, PitchEdits
-from workbench.gui.session.lanes import Lane, arranged
+from workbench.gui.session.lanes import Lane, arranged, folded
 from workbench.gui.shell.preferences import PreferenceStore
 from workbench.phonetics.phone_sets import built_in
 
@@ -37,6 +38,7 @@ class EditorState(QObject):
     opened = Signal()
     edited = Signal()
     pitch_drawn = Signal(object, object)  # It carries the times and the Hz of a line that was drawn.
+    boundary_moved = Signal(float)  # It carries the time at which a person has put one.
     selected = Signal()
     moved = Signal()  # Something has changed that only needs painting again.
 
@@ -51,6 +53,7 @@ class EditorState(QObject):
         self.listed_result = ""  # The selection was chosen from a list of the results in the lane with this title.
         self.lanes: list[Lane] = []
         self.every_lane: list[Lane] = []  # The hidden ones are here too.
+        self.folded: set[str] = set()  # Only the first lane of each of these speakers shows.
         self.pitch_edits = NO_EDITS
         self._conventions: Conventions | None = None
         self._results: list[Lane] = []
@@ -60,7 +63,7 @@ class EditorState(QObject):
 
     def open(self, document: Document | None, results: list[Lane]) -> None:
         self.document, self._results, self._preview, self.result = document, results, None, None
-        self.listed_result = ""
+        self.listed_result, self.folded = "", set()
         if document:
             self.audio: AudioFile = document.corpus.catalogue.audio(document.recording)
             self.view = self._earlier_view = (max(0.0, self.annotation.start), min(self.annotation.end, _FIRST_VIEW))
@@ -78,6 +81,11 @@ class EditorState(QObject):
     def show_results(self, results: list[Lane]) -> None:
         self._results, self.result = results, None
         self._arrange()
+
+    def fold(self, speakers: set[str]) -> None:
+        self.folded = speakers
+        self._arrange()
+        self.selected.emit()
 
     def use_channel(self, channel: int) -> None:
         self.audio = AudioFile(self.audio.path, channel)
@@ -124,7 +132,13 @@ class EditorState(QObject):
     def preview(self, annotation: Annotation | None) -> None:
         """Show an edit that is still being made."""
         self._preview = annotation
-        self.lanes = [replace(a, tier=self.annotation.tiers[a.index]) if a.index is not None else a for a in self.lanes]
+        shown = self.annotation
+        self.lanes = [
+            lane
+            if lane.index is None
+            else replace(lane, tier=(tier := shown.tiers[lane.index]), partner=partner_of(shown, tier))
+            for lane in self.lanes
+        ]
         self.moved.emit()
 
     def edit(self, annotation: Annotation, description: str, run: Hashable = None) -> None:
@@ -149,7 +163,8 @@ class EditorState(QObject):
     def _arrange(self) -> None:
         annotation, conventions, preferences = self.annotation, self._conventions, self.preferences.values
         own = [
-            Lane(tier.name, tier, n, finished=_teaching(tier, annotation)) for n, tier in enumerate(annotation.tiers)
+            Lane(tier.name, tier, n, finished=_teaching(tier, annotation), partner=partner_of(annotation, tier))
+            for n, tier in enumerate(annotation.tiers)
         ]
         if conventions:
 
@@ -164,7 +179,7 @@ class EditorState(QObject):
             if preferences.notation != "written":
                 own = [replace(lane, shown_as=converted) if lane.inventory.is_phones else lane for lane in own]
         self.every_lane = arranged(own, self._results, annotation, ())
-        self.lanes = arranged(own, self._results, annotation, preferences.hidden_tiers)
+        self.lanes = folded(arranged(own, self._results, annotation, preferences.hidden_tiers), self.folded)
         if not self.lane:
             shown = [lane.index for lane in self.lanes if lane.index is not None]
             self.tier_index = min(shown, key=lambda index: abs(index - self.tier_index), default=0)
@@ -204,6 +219,8 @@ class EditorState(QObject):
         self.selection = min(max(min(start, end), low), high), max(min(max(start, end), high), low)
         if tier_index is not None:
             self.tier_index, self.result, self.listed_result = tier_index, None, ""
+            if self.folded and not self.lane and self.tier.speaker in self.folded:
+                self.fold(self.folded - {self.tier.speaker})
         self.selected.emit()
 
     def reveal(self, widest: float | None = None) -> None:

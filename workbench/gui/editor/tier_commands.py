@@ -121,6 +121,16 @@ def tier_commands(editor: Editor) -> list[Command]:
     state, preferences = editor.state, editor.state.preferences
     anywhere = partial(Command, enabled=lambda: state.document)
     own = partial(Command, enabled=lambda: state.lane and not state.result)
+
+    def speaker() -> str:
+        return state.tier.speaker if state.lane else ""
+
+    def fold() -> None:
+        state.fold(state.folded ^ {speaker()})
+
+    def fold_others() -> None:
+        state.fold({tier.speaker for tier in state.annotation.tiers} - {"", speaker()})
+
     return [
         anywhere("add_interval_tier", "Tier", "Add an interval tier…", partial(_add, editor, False)),
         anywhere("add_point_tier", "Tier", "Add a point tier…", partial(_add, editor, True)),
@@ -132,6 +142,8 @@ def tier_commands(editor: Editor) -> list[Command]:
         own("delete_tier", "Tier", "Delete", partial(_delete, state)),
         anywhere("hide_tier", "Tier", "Hide", partial(_hide, state), starts_group=True),
         anywhere("choose_lanes", "Tier", "Choose which lanes show…", partial(_choose_lanes, editor)),
+        Command("fold_speaker", "Tier", "Fold or unfold this speaker", fold, enabled=speaker),
+        Command("fold_others", "Tier", "Fold the other speakers", fold_others, enabled=speaker),
         Command("legend", "Tier", "What the codes mean", partial(_show_legend, editor)),
         Command(
             "show_tiers",

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from workbench.annotation import edits
 from workbench.gui.editor.gestures import GRAB, Dividing, Dragging, Drawing, Gesture, Modifiers, Selecting, moving_with
+from workbench.gui.editor.lane_painter import FOLD_WIDTH
 from workbench.gui.editor.picture import paint_picture
 from workbench.gui.editor.scene import Scene
 from workbench.gui.editor.signal_painter import pitch_axis
@@ -28,6 +29,7 @@ from workbench.gui.session.lanes import Lane
 from workbench.gui.widgets import theme
 from workbench.gui.widgets.builders import tooltip
 
+_BOUNDARY_ROOM = 12  # Boundaries are drawn over the signal if they have so many pixels each.
 _RING = 4  # This is the radius of the rings on the cursor, which add a boundary when clicked.
 
 
@@ -99,13 +101,22 @@ class EditorView(QWidget):
             if box.width() > 58:
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"▸ {span[1] - span[0]:.3f}")
 
+    def _paint_boundaries(self, painter: QPainter, scene: Scene, colours: theme.Theme) -> None:
+        """The selected tier's run up through the signal, unless they are so many that they would hide it."""
+        if not (lane := self.state.result or self.state.lane):
+            return
+        indices = lane.tier.indices_between(*self.state.view)
+        if len(indices) * _BOUNDARY_ROOM <= scene.axis.width:
+            places = scene.axis.x(lane.tier.labels.starts[max(indices.start, not lane.tier.is_points) : indices.stop])
+            painter.setPen(QPen(theme.tint(colours.accent, 170), 0))
+            painter.drawLines([QLineF(x, scene.waveform.top(), x, scene.spectrogram.bottom()) for x in places.tolist()])
+
     def _paint_cursors(self, painter: QPainter, scene: Scene, colours: theme.Theme) -> None:
         (start, end), x = self.state.selection, scene.axis.clamped_x
         top, bottom = scene.waveform.top(), scene.lane_area.bottom()
         if end > start:
-            painter.fillRect(
-                scene.axis.box(start, end, scene.waveform.united(scene.spectrogram)), theme.tint(colours.accent, 45)
-            )
+            painter.fillRect(scene.axis.box(start, end, scene.waveform), theme.tint(colours.accent, 45))
+        self._paint_boundaries(painter, scene, colours)
         painter.setPen(QPen(QColor(colours.warning), 0, Qt.PenStyle.DashLine))
         painter.drawLines([QLineF(x(time), top, x(time), bottom) for time in {start, end}])
         for lane, box in scene.lanes if start == end else ():
@@ -145,7 +156,7 @@ class EditorView(QWidget):
         if is_left and self._is_on_divider(scene, position):
             self._gesture = Dividing(state)
         elif found := scene.lane_at(position):
-            self._press_lane(scene, *found, position, is_shifted, is_left)
+            self._press_lane(scene, *found, position, event.modifiers(), is_left)
         elif not is_left or position.x() < scene.axis.left:
             return
         elif position.y() < scene.waveform.top():
@@ -166,13 +177,15 @@ class EditorView(QWidget):
         self._gesture = Selecting(self.state, anchor, None)
 
     def _press_lane(
-        self, scene: Scene, lane: Lane, box: QRectF, position: QPointF, is_shifted: bool, is_left: bool
+        self, scene: Scene, lane: Lane, box: QRectF, position: QPointF, held: Modifiers, is_left: bool
     ) -> None:
         state, time, (start, end) = self.state, scene.axis.time(position.x()), self.state.selection
         state.result = lane if lane.index is None else None
         ring = QPointF(scene.axis.x(start), box.top() + _RING + 1) - position
         if position.x() < scene.axis.left:
             state.select(start, end, lane.index)
+            if is_left and lane.is_folded is not None and position.x() < FOLD_WIDTH:
+                state.fold(state.folded ^ {lane.tier.speaker})
         elif (
             is_left
             and lane.index is not None
@@ -190,13 +203,13 @@ class EditorView(QWidget):
             state.select(at, at, lane.index)
             if is_left:
                 self._gesture = Dragging(
-                    state, state.annotation, index, moving_with(state, index, is_shifted), position.x(), at - time
+                    state, state.annotation, index, moving_with(state, index, held), position.x(), at - time
                 )
         elif lane.tier.is_points:
             state.select(time, time, lane.index)
         else:
             label = lane.label_near(time)
-            edges = (*label.span, start, end) if is_shifted else label.span
+            edges = (*label.span, start, end) if held & Modifiers.ShiftModifier else label.span
             state.select(min(edges), max(edges), lane.index)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -1,5 +1,6 @@
 """The lanes under the spectrogram: the recording's own tiers, and results, which lie in a layer of their own."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -41,6 +42,8 @@ class Lane:
     inventory: Inventory = field(default_factory=Inventory)
     shown_as: Callable[[str], str] = without_trigraphs
     finished: Sequence[Span] = ()  # These stretches of it teach a model.
+    partner: Tier | None = None  # These are the same speaker's phones, or their words.
+    is_folded: bool | None = None  # Only the first of a speaker's several lanes has an answer.
 
     @property
     def name(self) -> str:
@@ -132,3 +135,16 @@ def arranged(
         lanes.insert(above[-1] + 1 if above else len(lanes), result)
     shown = (lane for lane in lanes if lane.title not in hidden and lane.name not in hidden)
     return [lane for lane in shown if lane.index is not None or lane.under not in hidden]
+
+
+def folded(lanes: Sequence[Lane], speakers: Collection[str]) -> list[Lane]:
+    """The lanes with only the first of each of `speakers`. Folding is offered where there are several speakers."""
+    counts, seen, kept = Counter(lane.tier.speaker for lane in lanes if lane.tier.speaker), set[str](), []
+    for lane in lanes:
+        speaker = lane.tier.speaker
+        if len(counts) > 1 and counts[speaker] > 1 and speaker not in seen:
+            kept.append(replace(lane, is_folded=speaker in speakers))
+        elif speaker not in seen or speaker not in speakers or len(counts) < 2:
+            kept.append(lane)
+        seen.add(speaker)
+    return kept

@@ -30,6 +30,7 @@ class Command:
     checked: Callable[[], bool] | None = None
     in_editor: bool = False  # If so, its keys work only while the editor has the keyboard.
     starts_group: bool = False
+    detail: Callable[[], str] | None = None  # This follows its text, and says what it would act on just now.
 
 
 class Commands(QObject):
@@ -95,15 +96,21 @@ class Commands(QObject):
     def restyle(self) -> None:
         for name, action in self.actions.items():
             action.setShortcuts(self.keys(name))
-            shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-            text = action.text().rstrip("…")
-            action.setToolTip(f"{text} ({shown})" if shown else text)
+            self._name(name, action.text())
             if self.all[name].icon:
                 action.setIcon(theme.icon(self.all[name].icon))
+
+    def _name(self, name: str, text: str) -> None:
+        action = self.actions[name]
+        shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setText(text)
+        action.setToolTip(f"{text.rstrip('…')} ({shown})" if shown else text.rstrip("…"))
 
     def refresh(self) -> None:
         for name, command in self.all.items():
             self.actions[name].setEnabled(bool(command.enabled()) and (not self.is_locked or name == "quit"))
+            if command.detail:
+                self._name(name, f"{command.text} {command.detail()}".strip())
             if command.checked:
                 self.actions[name].setChecked(command.checked())
 

@@ -37,7 +37,9 @@ class Preferences(TomlModel, frozen=True):
     type_xsampa: bool = False
     snap_to_tiers: bool = True
     snap_to_zero: bool = False
+    snap_to_landmarks: bool = False
     move_together: bool = False
+    plays_moves: bool = False
     learns_as_you_correct: bool = True
     loop: bool = False
     speed: float = Field(default=1.0, ge=0.25, le=1)
