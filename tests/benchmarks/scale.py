@@ -9,6 +9,7 @@ COMMANDS = (
     "align",
     "recognise",
     "measure",
+    "measure --set vowels --set stops --set voice --set pitch --set fricatives",
     "classify",
     "endpoint",
     "train tiers",
