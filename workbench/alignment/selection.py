@@ -95,7 +95,7 @@ def _laid_over(annotation: Annotation, role: Role, speaker: str, labels: list[La
     is_assumed = not old.model and old.labels.is_from(Source.MODEL).any()
     span = labels[0].start, labels[-1].end
     tier = replace(tier, model="" if is_assumed else model, finished=without_region(old.finished, span))
-    return annotation.with_tier(annotation.index_of(old), overlaid(tier, [_as_placed(label, old) for label in labels]))
+    return annotation.replacing(old, overlaid(tier, [_as_placed(label, old) for label in labels]))
 
 
 def _as_placed(label: Label, old: Tier) -> Label:

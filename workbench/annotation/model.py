@@ -200,3 +200,6 @@ class Annotation:
 
     def with_tier(self, index: int, tier: Tier) -> "Annotation":
         return self.spliced(index, 1, [tier])
+
+    def replacing(self, old: Tier, new: Tier) -> "Annotation":
+        return self.with_tier(self.index_of(old), new)

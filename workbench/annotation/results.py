@@ -54,7 +54,7 @@ def with_results(annotation: Annotation, results: Iterable[Tier]) -> Annotation:
             result = replace(result, name=f"{old.name} (model)", role=role)
             old = annotation.find(result.name)
         if old:
-            annotation = annotation.with_tier(annotation.index_of(old), _merged(old, result))
+            annotation = annotation.replacing(old, _merged(old, result))
         else:
             annotation = annotation.with_tiers([*annotation.tiers, result])
     is_alignment = any(result.role is Role.PHONES for result in results)
@@ -153,5 +153,5 @@ def with_accepted(annotation: Annotation, results: Sequence[Tier]) -> Annotation
     for result in results:
         old = counterpart(annotation, result)
         if old and is_protected(old) and old.labels.is_from(Source.MODEL).all() and not old.labels.is_checked.any():
-            annotation = annotation.with_tier(annotation.index_of(old), set_aside(old))
+            annotation = annotation.replacing(old, set_aside(old))
     return with_results(annotation, results)

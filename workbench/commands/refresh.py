@@ -39,7 +39,8 @@ def with_proposals(
     """
     for result in results:
         if (old := counterpart(annotation, result)) and old.is_points == result.is_points:
-            annotation = annotation.with_tier(annotation.index_of(old), old := opened_to(result.model, old, annotation))
+            opened = opened_to(result.model, old, annotation)
+            annotation, old = annotation.replacing(old, opened), opened
             result = _clear_of_work(result, old)
             result = _with_standing(result, old, span, cursor) if span and cursor else result
         annotation = with_results(annotation, [result])
@@ -161,5 +162,5 @@ def retimed_in(
     for result in results:
         old = annotation[result.name]
         merged = with_results(annotation.with_tiers([old]), [replace(result, speaker=old.speaker)]).tiers[0]
-        annotation = annotation.with_tier(annotation.index_of(old), merged)
+        annotation = annotation.replacing(old, merged)
     return annotation

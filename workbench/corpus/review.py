@@ -176,7 +176,7 @@ def accepted(annotation: Annotation, item: Item) -> Annotation:
     """The annotation with the labels that now lie at an item's doubts accepted."""
     for doubt in item.doubts:
         if (tier := annotation.find(doubt.tier)) and tier.labels:
-            annotation = annotation.with_tier(annotation.index_of(tier), accept(tier, _index_now(tier, doubt.label)))
+            annotation = annotation.replacing(tier, accept(tier, _index_now(tier, doubt.label)))
     return annotation
 
 

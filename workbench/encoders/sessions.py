@@ -1,11 +1,14 @@
-"""Running an ONNX graph whose weights are kept apart from it."""
+"""Running an ONNX graph whose weights may be kept apart from it."""
 
 from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
 from workbench.acoustics.sound import Array
+from workbench.storage import read_bytes
 
 onnxruntime.disable_telemetry_events()  # for a script that loaded ONNX Runtime before the workbench
 
@@ -18,3 +21,9 @@ def open_session(graph: bytes, weights: Mapping[str, Array]) -> onnxruntime.Infe
     options.add_external_initializers(list(weights), values)
     slower = ["SkipLayerNormFusion"]  # Its fused kernel takes several times as long as the two that it replaces.
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower)
+
+
+@cache
+def session_of(path: Path) -> onnxruntime.InferenceSession:
+    """The one session of a graph that holds its own weights."""
+    return open_session(read_bytes(path), {})

@@ -1,8 +1,6 @@
 """An f0 that needs no range set: a small network scores the candidates, and the best path is then made exact."""
 
 import math
-from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import log_expit, log_softmax
@@ -13,20 +11,10 @@ from workbench.acoustics.pitch_cues import CANDIDATES, PER_OCTAVE, RATE, STEP, p
 from workbench.acoustics.sound import Array, Sound
 from workbench.storage import MODELS
 
-if TYPE_CHECKING:
-    import onnxruntime
-
 # These were chosen on Edinburgh's laryngograph sentences, which the benchmark scores.
 _VOICING, _CHANGE, _JUMP, _MOST_JUMP = -1.2, 1.0, 0.4, 8.0  # These are a bias towards voicing, and costs in nats.
 _PERIODS, _LEAST_WINDOW = 4.0, 0.02  # A frame's exact f0 is taken over so many periods, and at least so many seconds.
 _HARMONICS, _FARTHEST = 5, 0.06  # It comes from so many harmonics, and lies within this share of the network's.
-
-
-@cache
-def _network() -> "onnxruntime.InferenceSession":
-    from workbench.encoders.sessions import open_session
-
-    return open_session((MODELS / "pitch.onnx").read_bytes(), {})
 
 
 def automatic_pitch(sound: Sound) -> Pitch:
@@ -34,14 +22,17 @@ def automatic_pitch(sound: Sound) -> Pitch:
 
     Frames lie on one grid from time 0. The loudest voice within a second on either side is followed.
     """
+    from workbench.encoders.sessions import session_of
+
     times = (np.arange(math.ceil(sound.start / STEP - 0.5), math.ceil(sound.end / STEP - 0.5)) + 0.5) * STEP
     if not len(times):
         return Pitch(times, np.zeros(0))
     low = Sound(sound.resampled(RATE).samples, RATE, sound.start)
     cues, levels = pitch_cues(low, times)
-    names = [each.name for each in _network().get_inputs()]
+    network = session_of(MODELS / "pitch.onnx")
+    names = [each.name for each in network.get_inputs()]
     scores, unvoiced = (
-        each[0] for each in _network().run(None, dict(zip(names, (cues[None], levels[None]), strict=True)))
+        each[0] for each in network.run(None, dict(zip(names, (cues[None], levels[None]), strict=True)))
     )
     logs = log_softmax(scores, axis=1)
     # A frame is voiced by the network's own odds, however unsure it is of the octave.

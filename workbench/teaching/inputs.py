@@ -36,13 +36,6 @@ def voice_piece(audio: AudioFile, number: int) -> Array:
     return found[(lead + np.arange(last - first)).clip(max=len(found) - 1)]
 
 
-def pieces_over(audio: AudioFile, start: float, end: float) -> range:
-    numbers = frames.piece_numbers(audio)
-    return (
-        numbers[max(0, int(start / STEP)) // frames.PIECE : max(0, int(end / STEP)) // frames.PIECE + 1] or numbers[-1:]
-    )
-
-
 class Hearer:
     """A recording's inputs by time. It holds a few pieces, so it is best asked in order."""
 

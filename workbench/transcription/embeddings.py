@@ -1,8 +1,5 @@
 """Describing a voice by a vector, such that two stretches of one person's speech point nearly the same way."""
 
-from functools import cache
-from typing import Any
-
 import numpy as np
 
 from workbench.acoustics import front_ends
@@ -20,13 +17,6 @@ def voice_bands(sound: Sound) -> Array:
     return (np.log(powers / (powers.mean() + 1e-20) + 1e-6) / 4 + 1).astype(np.float32)
 
 
-@cache
-def _session() -> Any:
-    from workbench.encoders.sessions import open_session
-
-    return open_session(GRAPH.read_bytes(), {})
-
-
 class Embedder:
     def __init__(self, sound: Sound) -> None:
         """For a 16 kHz sound."""
@@ -34,5 +24,8 @@ class Embedder:
 
     def __call__(self, weights: Array) -> Array:
         """A unit vector for each row of `weights`, which says how far each frame counts. The last holds to the end."""
+        from workbench.encoders.sessions import session_of
+
         frames = np.arange((len(self._bands) + 1) // 2).clip(max=weights.shape[1] - 1)
-        return _session().run(None, {"bands": self._bands[None], "weights": weights[:, frames].astype(np.float32)})[0]
+        inputs = {"bands": self._bands[None], "weights": weights[:, frames].astype(np.float32)}
+        return session_of(GRAPH).run(None, inputs)[0]

@@ -1,8 +1,7 @@
 """Who speaks when within ten seconds at a time, by pyannote's segmentation network, and how each voice sounds."""
 
 import math
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from workbench.acoustics.sound import Array
 from workbench.annotation.label import Span
 from workbench.formats.audio import AudioFile
 from workbench.progress import Progress
-from workbench.storage import read_bytes
 from workbench.threads import map_all
 from workbench.transcription.embeddings import STEP, Embedder
 from workbench.transcription.published import segmenter_file
@@ -38,13 +36,6 @@ class Window(NamedTuple):
     owners: Array  # The network takes each part for the speech of this one of the window's own speakers.
 
 
-@cache
-def _network() -> Any:
-    from workbench.encoders.sessions import open_session
-
-    return open_session(read_bytes(segmenter_file()), {})
-
-
 def frames_in(span: Span) -> int:
     return max(1, math.ceil((span[1] - span[0]) / STEP - 1e-6))
 
@@ -61,9 +52,11 @@ def windows(audio: AudioFile, span: Span, is_open: Array, progress: Progress) ->
 
 
 def _window(audio: AudioFile, start: float, first: int, is_open: Array) -> Window:
+    from workbench.encoders.sessions import session_of
+
     sound = audio.read(start, start + len(is_open) * STEP).resampled(RATE)
     samples = np.pad(sound.samples / (sound.samples.std() + 1e-9), (0, max(0, RATE - len(sound.samples))))
-    classes = np.exp(_network().run(None, {"input_values": 0.05 * samples[None, None]})[0][0])
+    classes = np.exp(session_of(segmenter_file()).run(None, {"input_values": 0.05 * samples[None, None]})[0][0])
     own = np.rint(((np.arange(len(is_open)) + 0.5) * STEP * RATE - _CENTRE) / _STRIDE).astype(int)
     talks = _SPEAKERS_IN @ classes[own.clip(0, len(classes) - 1)].T * is_open
     talks = talks[(talks > 0.5).any(axis=1) & (not sound.is_digital_silence)]

@@ -40,26 +40,22 @@ def _turn_tier(annotation: Annotation, spoken: Spoken) -> tuple[Tier, int]:
     return tier, tier.index_at(spoken.turn.middle)
 
 
-def _with(annotation: Annotation, old: Tier, new: Tier) -> Annotation:
-    return annotation.with_tier(annotation.index_of(old), new)
-
-
 def retyped(annotation: Annotation, spoken: Spoken, text: str, lexicon: Lexicon) -> Annotation:
     """The turn with a new text, which outweighs what was typed among its words before. They have yet to be aligned."""
     labels = under(annotation, spoken.speaker, Role.WORDS, spoken.turn.span)
     if with_corrected_words(text, labels, lexicon).split() != text.split():
         words, same = annotation.by_speaker(Role.WORDS)[spoken.speaker], placed_labels(text, labels, lexicon)
         kept = [a if any(a == b for _, b in same) else a._replace(source=Source.MODEL) for a in labels]
-        annotation = _with(annotation, words, words.spliced(words.index_at(labels[0].middle), len(labels), kept))
+        annotation = annotation.replacing(words, words.spliced(words.index_at(labels[0].middle), len(labels), kept))
     tier, index = _turn_tier(annotation, spoken)
-    return _with(annotation, tier, edits.set_text(tier, index, text))
+    return annotation.replacing(tier, edits.set_text(tier, index, text))
 
 
 def removed(annotation: Annotation, spoken: Spoken, lexicon: Lexicon) -> Annotation:
     """Nothing is said there, and no model will say otherwise."""
     annotation = retyped(annotation, spoken, "", lexicon)
     for tier in speaker_tiers(annotation, spoken.speaker)[1:]:
-        annotation = _with(annotation, tier, relaid(tier, spoken.turn.span, [], lambda label: False))
+        annotation = annotation.replacing(tier, relaid(tier, spoken.turn.span, [], lambda label: False))
     return annotation
 
 
@@ -86,12 +82,12 @@ def divided(annotation: Annotation, spoken: Spoken, time: float, texts: tuple[st
         spoken.turn._replace(end=time, text=texts[0], end_source=source),
         spoken.turn._replace(start=time, text=texts[1], start_source=source),
     ]
-    annotation = _with(annotation, tier, tier.spliced(index, 1, halves))
+    annotation = annotation.replacing(tier, tier.spliced(index, 1, halves))
     for own in speaker_tiers(annotation, spoken.speaker)[1:]:
         label = own.labels[at := own.index_at(time)]
         if label.text in (UNWRITTEN, NOISE.symbol) and label.start < time:
-            annotation = _with(
-                annotation, own, own.spliced(at, 1, [label._replace(end=time), label._replace(start=time)])
+            annotation = annotation.replacing(
+                own, own.spliced(at, 1, [label._replace(end=time), label._replace(start=time)])
             )
     return annotation
 
@@ -105,7 +101,7 @@ def joined(annotation: Annotation, spoken: Spoken) -> Annotation:
     text = UNWRITTEN if left.text == right.text == UNWRITTEN else f"{left.text} {right.text}"
     whole = left._replace(end=right.end, text=text, end_source=Source.PERSON, accepted=left.checked and right.checked)
     whole = whole._replace(source=left.source if left.source is right.source else Source.MODEL)
-    return _with(annotation, tier, tier.spliced(first, index + 1 - first, [whole]))
+    return annotation.replacing(tier, tier.spliced(first, index + 1 - first, [whole]))
 
 
 def _models(annotation: Annotation, speaker: str) -> tuple[str, str]:
@@ -123,11 +119,11 @@ def moved(annotation: Annotation, spoken: Spoken, speaker: str) -> Annotation:
     whole = _merged([own, *met])
 
     def keeps(label: Label) -> bool:
-        return not any(each.turn.start <= label.middle < each.turn.end for each in [*met, *([] if near else [own])])
+        return not any(each.turn.start <= label.middle < each.turn.end for each in (met if near else [own]))
 
     annotation = with_spoken(annotation, spoken.speaker, span, [], lambda label: False)
     for old in speaker_tiers(annotation, spoken.speaker):
-        annotation = _with(annotation, old, replace(old, finished=without_region(old.finished, span)))
+        annotation = annotation.replacing(old, replace(old, finished=without_region(old.finished, span)))
     return with_spoken(annotation, speaker, whole.turn.span, [whole], keeps)
 
 
@@ -185,7 +181,7 @@ def _timed_pieces(spoken: Spoken) -> list[tuple[float, str]]:
 def given_to(annotation: Annotation, spoken: Spoken, speaker: str) -> Annotation:
     """A person says who speaks a turn. Its start becomes theirs, which is what keeps models from moving it again."""
     tier, index = _turn_tier(annotation, spoken)
-    annotation = _with(annotation, tier, tier.spliced(index, 1, [spoken.turn._replace(start_source=Source.PERSON)]))
+    annotation = annotation.replacing(tier, tier.spliced(index, 1, [spoken.turn._replace(start_source=Source.PERSON)]))
     return annotation if speaker == spoken.speaker else without_silent_speakers(moved(annotation, spoken, speaker))
 
 

@@ -137,7 +137,7 @@ def with_speaker(annotation: Annotation, speaker: str, models: tuple[str, str]) 
             annotation = annotation.spliced(place, 0, [tier])
         elif not old.model and not holds_work(old):
             fresh = replace(old, labels=old.labels.made_by(Source.MODEL), model=model)
-            annotation = annotation.with_tier(annotation.index_of(old), fresh)
+            annotation = annotation.replacing(old, fresh)
     return annotation
 
 
@@ -152,7 +152,7 @@ def with_spoken(
     )
     for role, own in zip(ROLES, labels, strict=True):
         if tier := annotation.by_speaker(role).get(speaker):
-            annotation = annotation.with_tier(annotation.index_of(tier), relaid(tier, span, own, keeps))
+            annotation = annotation.replacing(tier, relaid(tier, span, own, keeps))
     return annotation
 
 
@@ -177,7 +177,7 @@ def with_transcribed(
             annotation = with_speaker(annotation, speaker, models)
             tier = annotation.by_speaker(Role.UTTERANCES)[speaker]
             if sparing is Sparing.WORK or not tier.model:  # A selection does not change the recording's language.
-                annotation = annotation.with_tier(annotation.index_of(tier), replace(tier, model=models[0]))
+                annotation = annotation.replacing(tier, replace(tier, model=models[0]))
         turn_tier = annotation.by_speaker(Role.UTTERANCES).get(speaker)
 
         def keeps(label: Label, turn_tier: Tier | None = turn_tier) -> bool:

@@ -232,7 +232,7 @@ class TranscriptPanel(QWidget):
         annotation, spoken = self._state.annotation, self._current
         tier = annotation.by_speaker(Role.UTTERANCES)[spoken.speaker]
         checked = accept(tier, tier.index_at(spoken.turn.middle))
-        self._state.edit(annotation.with_tier(annotation.index_of(tier), checked), "checking a turn")
+        self._state.edit(annotation.replacing(tier, checked), "checking a turn")
         self._go_on()
 
     def _split(self) -> None:
